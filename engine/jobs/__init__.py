@@ -1,0 +1,1 @@
+"""Background work: what there is to do, and the worker that does it."""
