@@ -1,11 +1,10 @@
 """How a module says what background work it has. Cheap to import: nothing here knows the queue."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-
-_worker_name: ContextVar[str] = ContextVar("worker_name")
 
 
 @dataclass(frozen=True)
@@ -34,15 +33,51 @@ class Sweep:
     perform: Callable[[], object]
 
 
-def worker_name() -> str:
-    """The worker performing the current job. What it claims is released if that worker dies."""
-    return _worker_name.get()
+@dataclass
+class Shift:
+    """One performance of one job. What it has claimed is released when it is over."""
+
+    name: str
+    task: asyncio.Future[object] | None = None
+    _uninterrupted: int = 0
+    _interrupted: bool = False
+
+    def interrupt(self) -> None:
+        """Cancel the job at its next moment outside `uninterrupted`."""
+        self._interrupted = True
+        if self.task and not self._uninterrupted:
+            self.task.cancel()
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        self._uninterrupted += 1
+        try:
+            yield
+        finally:
+            self._uninterrupted -= 1
+            if self._interrupted:
+                self.interrupt()
+
+
+_shift: ContextVar[Shift] = ContextVar("shift")
 
 
 @contextmanager
-def working_as(name: str) -> Iterator[None]:
-    token = _worker_name.set(name)
+def working_as(name: str) -> Iterator[Shift]:
+    shift = Shift(name)
+    token = _shift.set(shift)
     try:
-        yield
+        yield shift
     finally:
-        _worker_name.reset(token)
+        _shift.reset(token)
+
+
+def worker_name() -> str:
+    """The name under which the current job claims things. It differs for each performance."""
+    return _shift.get().name
+
+
+def uninterrupted() -> AbstractContextManager[None]:
+    """Make a stopping worker wait for this part of an async job, such as a call that cannot be
+    repeated and the storing of its result."""
+    return _shift.get().uninterrupted()
