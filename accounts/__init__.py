@@ -1,0 +1,1 @@
+"""Organisations, members, brains, keys, the actor and the event log."""

@@ -1,0 +1,119 @@
+"""Whoever is asking: a member, a brain key, a run, or Signalbox itself."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+from uuid import UUID
+
+from accounts.models import ActorKind, Brain, BrainKey, Member, Organisation
+from accounts.permissions import (
+    AGENT_PERMISSIONS,
+    APPROVING_AGENT_PERMISSIONS,
+    LEAST_ROLE,
+    ROLE_PERMISSIONS,
+    Permission,
+)
+from core.errors import Forbidden, Invalid, NotFound
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Where a run stands in the chain of work that led to it. Empty for everyone else."""
+
+    hops: int = 0
+    entry_depth: int = 0
+    tree: str = ""
+    # The call trees that caused this one, and this one.
+    trees: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Actor:
+    kind: ActorKind
+    id: UUID | None
+    name: str
+    organisation_id: UUID
+    permissions: frozenset[Permission]
+    # Narrows the scope from the whole organisation to one brain.
+    brain: Brain | None = None
+    member: Member | None = None
+    cause: Cause = Cause()
+
+    @classmethod
+    def of_member(cls, member: Member, brain: Brain | None = None) -> Self:
+        if not member.is_active:
+            raise Forbidden("This membership has been deactivated.")
+        actor = cls(
+            kind=ActorKind.MEMBER,
+            id=member.id,
+            name=member.email,
+            organisation_id=member.organisation_id,
+            permissions=ROLE_PERMISSIONS[member.role],
+            member=member,
+        )
+        return actor.within(brain) if brain else actor
+
+    @classmethod
+    def of_key(cls, key: BrainKey) -> Self:
+        return cls(
+            kind=ActorKind.KEY,
+            id=key.id,
+            name=f"key {key.label}",
+            organisation_id=key.brain.organisation_id,
+            permissions=APPROVING_AGENT_PERMISSIONS if key.can_approve else AGENT_PERMISSIONS,
+            brain=key.brain,
+        )
+
+    @classmethod
+    def system(cls, scope: Brain | Organisation, name: str = "Signalbox") -> Self:
+        """The engine, or whoever runs a command on the server."""
+        brain = scope if isinstance(scope, Brain) else None
+        return cls(
+            kind=ActorKind.SYSTEM,
+            id=None,
+            name=name,
+            organisation_id=brain.organisation_id if brain else scope.id,
+            permissions=frozenset(Permission),
+            brain=brain,
+        )
+
+    def within(self, brain: Brain) -> Self:
+        """The same actor, working in one of the brains it can see."""
+        if brain.organisation_id != self.organisation_id or self.brain not in (None, brain):
+            raise NotFound("That brain was not found.")
+        return replace(self, brain=brain)
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == ActorKind.MEMBER
+
+    @property
+    def own_brain(self) -> Brain:
+        if self.brain is None:
+            raise Invalid("Choose a brain first.", field="brain")
+        return self.brain
+
+    def can(self, permission: Permission) -> bool:
+        return permission in self.permissions
+
+    def require(self, permission: Permission) -> None:
+        if self.can(permission):
+            return
+        refusal = f"may not {permission.value}"
+        if self.is_person:
+            raise Forbidden(f"You {refusal}. That needs the {LEAST_ROLE[permission]} role.")
+        if self.kind == ActorKind.KEY and permission is Permission.APPROVE:
+            raise Forbidden(f"This key {refusal}: it was not made with --can-approve.")
+        raise Forbidden(f"A {self.kind} {refusal}.")
+
+    def can_decide(self, assignee_id: UUID | None) -> bool:
+        """Managers decide anything, and members what is assigned to them."""
+        return self.can(self._deciding(assignee_id))
+
+    def require_decision(self, assignee_id: UUID | None) -> None:
+        if self.kind in (ActorKind.KEY, ActorKind.RUN):
+            raise Forbidden("Only a person may decide this.")
+        self.require(self._deciding(assignee_id))
+
+    def _deciding(self, assignee_id: UUID | None) -> Permission:
+        is_mine = self.is_person and assignee_id == self.id
+        return Permission.DECIDE_OWN if is_mine else Permission.DECIDE_ANY

@@ -1,0 +1,24 @@
+from accounts.models.brains import Brain, LearningMode
+from accounts.models.events import ActorKind, Event
+from accounts.models.people import Member, Organisation, Role, User
+from accounts.models.records import Record
+from accounts.models.scoped import BrainRecord, ReferencedRecord, Scoped
+from accounts.models.tokens import BrainKey, Invitation, PersonalToken
+
+__all__ = [
+    "ActorKind",
+    "Brain",
+    "BrainKey",
+    "BrainRecord",
+    "Event",
+    "Invitation",
+    "LearningMode",
+    "Member",
+    "Organisation",
+    "PersonalToken",
+    "Record",
+    "ReferencedRecord",
+    "Role",
+    "Scoped",
+    "User",
+]

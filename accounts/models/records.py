@@ -1,0 +1,33 @@
+from typing import Any, Self
+
+from django.db import models
+from django.utils import timezone
+
+from core.references import new_id
+
+
+class Record(models.Model):
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """What the event log calls this record."""
+        return str(self.id)
+
+    def locked(self) -> Self:
+        """This record as it stands now, kept from other writers until the transaction ends."""
+        records = type(self)._base_manager.select_for_update(no_key=True)
+        return records.get(pk=self.pk)
+
+    def change(self, **values: Any) -> None:
+        """Store these fields and no others."""
+        for field, value in values.items():
+            setattr(self, field, value)
+        self.save(update_fields=list(values))

@@ -1,0 +1,67 @@
+"""Records that belong to one brain, and the only way to reach them from outside."""
+
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+from uuid import UUID
+
+from django.db import models
+
+from accounts.models.brains import Brain
+from accounts.models.records import Record
+from core.errors import NotFound
+from core.references import REFERENCE_LENGTH, is_reference, is_uuid, new_reference
+from core.text import reveal
+
+Row = TypeVar("Row", bound=models.Model, covariant=True)
+
+
+class Reader(Protocol):
+    @property
+    def organisation_id(self) -> UUID: ...
+    @property
+    def brain(self) -> Brain | None: ...
+
+
+class Scoped(models.QuerySet[Row]):
+    def visible_to(self, actor: Reader) -> Self:
+        if actor.brain:
+            return self.filter(brain=actor.brain.id)
+        return self.filter(brain__organisation=actor.organisation_id)
+
+    def find(self, name: str | UUID) -> Row:
+        """The record with this id or reference."""
+        found = self.filter(self._named(str(name).strip().lower()))[:1]
+        if not found:
+            kind = str(self.model._meta.verbose_name).capitalize()
+            raise NotFound(f"{kind} '{reveal(str(name)[:80])}' was not found.")
+        return found[0]
+
+    def _named(self, name: str) -> models.Q:
+        if is_uuid(name):
+            return models.Q(id=name)
+        if is_reference(name) and issubclass(self.model, ReferencedRecord):
+            return models.Q(reference=name)
+        return models.Q(id__in=[])
+
+
+class BrainRecord(Record):
+    # Each model has its own indexes that begin with the brain.
+    brain = models.ForeignKey(Brain, models.PROTECT, related_name="+", db_index=False)
+
+    objects = Scoped.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class ReferencedRecord(BrainRecord):
+    reference = models.CharField(max_length=REFERENCE_LENGTH, default=new_reference, editable=False)
+
+    class Meta:
+        abstract = True
+        constraints: ClassVar[list[Any]] = [
+            models.UniqueConstraint(fields=["reference"], name="%(class)s_reference")
+        ]
+
+    @property
+    def label(self) -> str:
+        return self.reference

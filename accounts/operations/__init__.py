@@ -1,0 +1,1 @@
+"""Writes to organisations, members, brains and keys."""

@@ -1,0 +1,1 @@
+"""Settings, URLs, the ASGI front and the server's commands."""

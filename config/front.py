@@ -1,0 +1,114 @@
+"""The ASGI front: Django's views run on a few threads, and waiting happens on the event loop.
+
+Django's own ASGI handler gives each request a new thread and so a new connection, and a WSGI
+bridge holds a thread for as long as a stream is open. Here an idle stream costs one coroutine.
+"""
+
+import asyncio
+import contextlib
+import functools
+import io
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, MutableMapping
+from typing import Any
+
+from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.base import BaseHandler
+from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
+
+from core import limits
+from core.errors import Invalid, SignalboxError, TooLarge
+from core.threads import DatabaseThreads
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+_VIEW_THREADS = 8
+
+
+class Front:
+    def __init__(self) -> None:
+        self._django = BaseHandler()
+        self._django.load_middleware()
+        self._threads = DatabaseThreads("view", _VIEW_THREADS)
+        self._closing = asyncio.Event()
+
+    def end_streams(self) -> None:
+        """Let the server stop. Clients reconnect, and read what they missed."""
+        self._closing.set()
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        try:
+            request = await _read_request(scope, receive)
+        except SignalboxError as refusal:
+            response: HttpResponseBase = JsonResponse({"error": str(refusal)})
+            response.status_code = refusal.status
+        except ConnectionAbortedError:
+            return
+        else:
+            response = await self._threads.run(
+                functools.partial(self._django.get_response, request)
+            )
+        await send(_head_of(response))
+        if isinstance(response, StreamingHttpResponse):
+            await self._stream(response, receive, send)
+        elif isinstance(response, HttpResponse):
+            await send({"type": "http.response.body", "body": response.content})
+
+    async def _stream(self, response: StreamingHttpResponse, receive: Receive, send: Send) -> None:
+        sending = asyncio.create_task(self._send_chunks(response, send))
+        endings = [asyncio.ensure_future(receive()), asyncio.create_task(self._closing.wait())]
+        try:
+            await asyncio.wait([sending, *endings], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in (sending, *endings):
+                task.cancel()
+            try:
+                with contextlib.suppress(asyncio.CancelledError):
+                    await sending
+            finally:
+                await self._threads.run(response.close)
+        with contextlib.suppress(RuntimeError):  # the client has gone
+            await send({"type": "http.response.body", "body": b""})
+
+    async def _send_chunks(self, response: StreamingHttpResponse, send: Send) -> None:
+        content = response.streaming_content
+        chunks = content if isinstance(content, AsyncIterator) else self._off_the_loop(content)
+        async for chunk in chunks:
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+
+    async def _off_the_loop(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        while (chunk := await self._threads.run(lambda: next(chunks, None))) is not None:
+            yield chunk
+
+
+async def _read_request(scope: Message, receive: Receive) -> ASGIRequest:
+    body = io.BytesIO()
+    try:
+        request = ASGIRequest(scope, body)
+    except UnicodeDecodeError:
+        raise Invalid("The query string is not valid UTF-8.") from None
+    declared = request.META.get("CONTENT_LENGTH", "")
+    _refuse_if_too_large(int(declared) if declared.isdecimal() else 0)
+    while True:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ConnectionAbortedError
+        body.write(message.get("body", b""))
+        _refuse_if_too_large(body.tell())
+        if not message.get("more_body"):
+            break
+    request.META["CONTENT_LENGTH"] = str(body.tell())  # a chunked request declares none
+    body.seek(0)
+    return request
+
+
+def _refuse_if_too_large(size: int) -> None:
+    if size > limits.BODY_BYTES:
+        raise TooLarge(f"A request may hold at most {limits.BODY_BYTES // limits.MEBIBYTE} MiB.")
+
+
+def _head_of(response: HttpResponseBase) -> Message:
+    headers = [(name.encode(), value.encode("latin-1")) for name, value in response.items()]
+    headers += [(b"Set-Cookie", each.OutputString().encode()) for each in response.cookies.values()]
+    return {"type": "http.response.start", "status": response.status_code, "headers": headers}

@@ -1,0 +1,1 @@
+"""References, errors, text safety and guarded outbound HTTP. No models."""

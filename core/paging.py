@@ -1,0 +1,49 @@
+"""Keyset paging on (created_at, id): a deep page costs what the first one does."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Generic, TypeVar
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from core.errors import Invalid
+
+Row = TypeVar("Row")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    rows: list[Row]
+    next_cursor: str | None
+
+
+def page_of(
+    rows: QuerySet[Any, Row], *, limit: int, cursor: str | None = None, oldest_first: bool = False
+) -> Page[Row]:
+    """Rows may be records, or dictionaries that hold `created_at` and `id`."""
+    if cursor:
+        moment, last_id = _position(cursor)
+        rows = (
+            rows.filter(created_at__gte=moment).exclude(created_at=moment, id__lte=last_id)
+            if oldest_first
+            else rows.filter(created_at__lte=moment).exclude(created_at=moment, id__gte=last_id)
+        )
+    order = ("created_at", "id") if oldest_first else ("-created_at", "-id")
+    found = list(rows.order_by(*order)[: limit + 1])
+    return Page(found[:limit], _cursor_after(found[limit - 1]) if len(found) > limit else None)
+
+
+def _cursor_after(row: Any) -> str:
+    values = row if isinstance(row, dict) else vars(row)
+    return f"{(values['created_at'] - _EPOCH) // _TICK}_{values['id'].hex}"
+
+
+def _position(cursor: str) -> tuple[datetime, UUID]:
+    ticks, _, last_id = cursor.partition("_")
+    try:
+        return _EPOCH + int(ticks) * _TICK, UUID(last_id)
+    except (ValueError, OverflowError):
+        raise Invalid("Use the cursor that the previous page gave.", field="cursor") from None

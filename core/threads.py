@@ -1,0 +1,46 @@
+"""Database work for async code, on a few threads that each keep one connection."""
+
+import asyncio
+import functools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+from asgiref.sync import sync_to_async
+from django.db import connection
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+class DatabaseThreads:
+    def __init__(self, name: str, size: int) -> None:
+        self._executor = ThreadPoolExecutor(size, thread_name_prefix=name)
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._executor, _tidily, work)
+
+
+def _tidily(work: Callable[[], Result]) -> Result:
+    try:
+        return work()
+    finally:
+        if connection.errors_occurred:
+            connection.close_if_unusable_or_obsolete()
+
+
+_shared: DatabaseThreads | None = None
+
+
+def start_database_threads() -> None:
+    """For processes that serve or work. Elsewhere `in_database` uses the caller's connection."""
+    global _shared
+    _shared = _shared or DatabaseThreads("database", 6)
+
+
+async def in_database(
+    work: Callable[Parameters, Result], *args: Parameters.args, **kwargs: Parameters.kwargs
+) -> Result:
+    if _shared is None:
+        return await sync_to_async(work)(*args, **kwargs)
+    return await _shared.run(functools.partial(work, *args, **kwargs))

@@ -1,0 +1,1 @@
+"""Grades, daily trends, the effect of a change, and regressions."""

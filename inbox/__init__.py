@@ -1,0 +1,1 @@
+"""Learning entries, tasks, triggers, approval and assignment."""

@@ -1,0 +1,118 @@
+import functools
+import itertools
+
+import pytest
+from rest_framework.test import APIClient
+
+from accounts.actor import Actor
+from accounts.operations.members import add_member
+from accounts.operations.organisations import ensure_brain, ensure_organisation
+from accounts.operations.tokens import issue_key, issue_token
+from tests.support import work as background
+from tests.support.loopback import OutsideService
+from tests.support.scripted_model import ScriptedModel
+from tests.support.server import PASSWORD, Server
+from tests.support.tenants import deploy_files
+
+
+@pytest.fixture
+def organisation(db):
+    return ensure_organisation(slug="acme", name="Acme")
+
+
+@pytest.fixture
+def member(organisation):
+    """Makes a member with a role."""
+    numbers = itertools.count(1)
+
+    def make(role="MANAGER", email=None, *, of=organisation, name=""):
+        email = email or f"{role.lower()}{next(numbers)}@{of.slug}.example"
+        return add_member(
+            actor=Actor.system(of), email=email, role=role, name=name, password=PASSWORD
+        )
+
+    return make
+
+
+@pytest.fixture
+def owner(member):
+    return member("OWNER", "owner@acme.example")
+
+
+@pytest.fixture
+def brain(organisation, owner):
+    return ensure_brain(actor=Actor.system(organisation), slug="support")
+
+
+@pytest.fixture
+def other_brain(db):
+    """A brain of another organisation."""
+    return ensure_brain(actor=Actor.system(ensure_organisation(slug="rival")), slug="support")
+
+
+@pytest.fixture
+def deploy(brain):
+    """deploy({path: text}, variables, **manifest keys)"""
+    return functools.partial(deploy_files, brain)
+
+
+def _presenting(secret):
+    client = APIClient()
+    client.default_format = "json"
+    client.credentials(HTTP_AUTHORIZATION=f"Bearer {secret}")
+    return client
+
+
+@pytest.fixture
+def api_of(db):
+    """Makes an API client with a new key to a brain."""
+    return lambda brain, can_approve=False: _presenting(
+        issue_key(actor=Actor.system(brain), brain=brain, can_approve=can_approve)
+    )
+
+
+@pytest.fixture
+def api(api_of, brain):
+    return api_of(brain)
+
+
+@pytest.fixture
+def approving_api(api_of, brain):
+    return api_of(brain, can_approve=True)
+
+
+@pytest.fixture
+def api_as(db):
+    """Makes an API client with a member's personal token."""
+    return lambda member: _presenting(issue_token(actor=Actor.of_member(member), user=member.user))
+
+
+@pytest.fixture
+def work(db):
+    return background.work
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def service():
+    with OutsideService() as outside:
+        yield outside
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One real server for the whole run. Tests keep apart by each taking a `server.tenant()`."""
+    with Server(tmp_path_factory.mktemp("server")) as shared:
+        yield shared.start()
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """A server that is not yet started, for tests that stop it or need other settings."""
+    with Server(tmp_path) as own:
+        yield own

@@ -1,0 +1,138 @@
+"""A real `serve` process, on a database of its own of the kind that the tests are using."""
+
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psycopg
+
+ROOT = Path(__file__).resolve().parents[2]
+PASSWORD = "correct horse battery"
+
+
+def eventually(read, *, seconds=60):
+    """The first true value that `read` gives."""
+    deadline = time.monotonic() + seconds
+    while not (value := read()):
+        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as claim:
+        return claim.getsockname()[1]
+
+
+@dataclass
+class Tenant:
+    """An organisation with one brain. `tokens` and `emails` are keyed by name, such as "owner"."""
+
+    url: str
+    organisation: str
+    brain: str
+    emails: dict
+    tokens: dict
+    key: str
+    approving_key: str
+    password: str = PASSWORD
+
+    def http(self, secret=None):
+        """An HTTP client that presents this secret, or the plain key."""
+        headers = {"Authorization": f"Bearer {secret or self.key}"}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+
+
+class Server:
+    def __init__(self, folder, **environment):
+        self.folder = Path(folder)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "server.log"
+        self.process = None
+        self._steward = None
+        self._database = f"signalbox_{secrets.token_hex(6)}"
+        self.environment = os.environ | {
+            "SIGNALBOX_DATA": str(self.folder / "data"),
+            "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "client")]),
+        }
+        if url := os.environ.get("DATABASE_URL"):
+            self._on_postgres(f"CREATE DATABASE {self._database}")
+            own = urlsplit(url)._replace(path=f"/{self._database}")
+            self.environment["DATABASE_URL"] = own.geturl()
+        self.environment |= environment
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        if self._steward:
+            self._steward.communicate()
+        if os.environ.get("DATABASE_URL"):
+            self._on_postgres(f"DROP DATABASE {self._database} WITH (FORCE)")
+
+    def start(self, *flags):
+        self.process = self.spawn("serve", "--port", str(self.port), *flags)
+        eventually(self._is_healthy, seconds=120)
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(how)
+            try:
+                self.process.wait(60)
+            finally:
+                self.process.kill()
+
+    def spawn(self, *arguments):
+        with self.log.open("ab") as log:
+            command = [sys.executable, str(ROOT / "manage.py"), *arguments]
+            return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+    def command(self, *arguments):
+        command = [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True)
+
+    def tenant(self, files=None, variables=None, members=None):
+        """A new organisation with an owner and `members` ({name: role}), and a brain of `files`."""
+        made = self.call(
+            "tests.support.tenants.make_tenant", files=files, variables=variables, members=members
+        )
+        return Tenant(url=self.url, **made)
+
+    def call(self, function, **arguments):
+        """Call a function, by its dotted name, on this server's database. JSON in, JSON out."""
+        self._steward = self._steward or subprocess.Popen(
+            [sys.executable, "-m", "tests.support.steward"],
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        print(json.dumps([function, arguments]), file=self._steward.stdin, flush=True)
+        answer = json.loads(self._steward.stdout.readline())
+        assert "error" not in answer, answer["error"]
+        return answer["result"]
+
+    def _is_healthy(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            socket.create_connection(("127.0.0.1", self.port)).close()
+        except OSError:
+            return False
+        return httpx.get(f"{self.url}/healthz", timeout=60, trust_env=False).is_success
+
+    def _on_postgres(self, statement):
+        url = urlsplit(os.environ["DATABASE_URL"])._replace(path="/postgres").geturl()
+        with psycopg.connect(url, autocommit=True) as database:
+            database.execute(statement)

@@ -1,0 +1,20 @@
+"""Sets up data beside a running server, without a new process for each step."""
+
+import json
+import os
+import sys
+import traceback
+
+import django
+from django.utils.module_loading import import_string
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+django.setup()
+
+for line in sys.stdin:
+    function, arguments = json.loads(line)
+    try:
+        answer = {"result": import_string(function)(**arguments)}
+    except Exception:
+        answer = {"error": traceback.format_exc()}
+    print(json.dumps(answer, default=str), flush=True)

@@ -1,0 +1,1 @@
+"""Writes to files, releases and runs."""

@@ -1,0 +1,1 @@
+"""Reads of files, releases and runs."""
