@@ -1,0 +1,110 @@
+"""`signalbox inbox`: the feed of everything that needs a person."""
+
+import click
+
+from signalbox.cli.bulk import bulk
+from signalbox.cli.cards import item_card
+from signalbox.cli.session import Group, Session, list_options, local_time, pass_session
+from signalbox.cli.terminal import facts
+from signalbox.exchange import Document, given
+
+inbox = Group("inbox", help="Read and clear the feed.", commands=[bulk])
+item_argument = click.argument("item", metavar="ID")
+
+
+@inbox.command("list")
+@click.option(
+    "--state",
+    type=click.Choice(["unread", "read", "resolved", "active", "all"]),
+    default="unread",
+    show_default=True,
+)
+@click.option("--kind", help="waitpoint, escalation, run_needs_human, failed_run or message.")
+@list_options
+@pass_session
+def list_items(session: Session, state: str, kind: str | None, limit: int, all_pages: bool) -> None:
+    """List your items, newest first."""
+    rows = session.rows("inbox", state=state, kind=kind, limit=None if all_pages else limit)
+    empty = "No items." if state == "all" else f"No {state} items."
+    session.show_list(rows, _columns, empty=empty)
+
+
+@inbox.command()
+@item_argument
+@pass_session
+def get(session: Session, item: str) -> None:
+    """Show one item with its body and payload."""
+    detail = session.call("GET", "inbox", item)
+    session.show(detail, lines=item_card(detail), quiet=[detail["id"]])
+
+
+@inbox.command()
+@pass_session
+def count(session: Session) -> None:
+    """Print the number on your bell."""
+    answer = session.call("GET", "inbox", "count")
+    number = [str(answer["unread_count"])]
+    session.show(answer, lines=number, quiet=number)
+
+
+@inbox.command()
+@item_argument
+@pass_session
+def read(session: Session, item: str) -> None:
+    """Mark an item as read, for you alone."""
+    _mark(session, item, "read")
+
+
+@inbox.command()
+@item_argument
+@pass_session
+def unread(session: Session, item: str) -> None:
+    """Take your read mark off an item."""
+    _mark(session, item, "unread")
+
+
+@inbox.command()
+@item_argument
+@click.option("--action", help="What to record, such as acknowledged or dismissed.")
+@pass_session
+def resolve(session: Session, item: str, action: str | None) -> None:
+    """Close an item for everyone. This decides nothing, so a live decision is refused."""
+    _mark(session, item, "resolved", action)
+
+
+@inbox.command()
+@item_argument
+@pass_session
+def archive(session: Session, item: str) -> None:
+    """Resolve an item as archived."""
+    _mark(session, item, "resolved", "archived")
+
+
+@inbox.command()
+@item_argument
+@click.option("--action", required=True, help="answer, take_over, dismiss, retry or roll_back.")
+@click.option("--input", "text", help="Your answer.")
+@pass_session
+def act(session: Session, item: str, action: str, text: str | None) -> None:
+    """Do one of the actions that an item offers, and print the receipt."""
+    answer = session.call("POST", "inbox", item, "act", body=given(action=action, input=text))
+    lines = [f"{answer['id']} is {answer['state']}.", *facts(answer["receipt"])]
+    session.show(answer, lines=lines)
+
+
+def _mark(session: Session, item: str, state: str, action: str | None = None) -> None:
+    answer = session.call("PATCH", "inbox", item, body=given(state=state, resolved_action=action))
+    session.show(answer, lines=[f"{answer['id']} is {answer['state']}."])
+
+
+def _columns(item: Document) -> Document:
+    repeats = item.get("count", 1)
+    return {
+        "id": item["id"],
+        "state": item["state"],
+        "kind": item["kind"],
+        "priority": item["priority"],
+        "from": item.get("sender_name"),
+        "created": local_time(item["created_at"]),
+        "title": f"{item['title']} ({repeats} times)" if repeats > 1 else item["title"],
+    }
