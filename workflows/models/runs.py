@@ -114,7 +114,13 @@ class Run(ReferencedRecord):
     waiting_id = models.UUIDField(null=True)
     # When an idle chat closes.
     expires_at = models.DateTimeField(null=True)
+    # When it began to count towards its workflow's `max-runs-per-hour`.
+    admitted_at = models.DateTimeField(null=True)
+    # The `text` and `thinking` so far of a reply that is being streamed.
+    draft = models.JSONField(default=dict)
     callback_url = models.TextField(blank=True)
+    callback_due_at = models.DateTimeField(null=True)
+    callback_attempts = models.PositiveSmallIntegerField(default=0)
     encrypted_caller_jwt = models.TextField(blank=True)
 
     # The grade that counts, copied here by `grading` so that lists need no join.
@@ -141,6 +147,8 @@ class Run(ReferencedRecord):
             _index_where_set("runs_of_worker", "worker"),
             _index_where_set("runs_waiting", "waiting_id"),
             _index_where_set("runs_expiring", "expires_at"),
+            _index_where_set("runs_admitted", "admitted_at", "workflow", "admitted_at"),
+            _index_where_set("runs_calling_back", "callback_due_at"),
             _index_where_set("runs_of_parent", "parent"),
             _index_where_set("runs_of_tree", "root_id"),
             _index_where_set("runs_of_subject", "subject"),

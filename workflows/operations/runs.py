@@ -15,6 +15,7 @@ from core.wakeups import announce
 from workflows.models import FINISHED_STATUSES, Awaited, Run, RunStatus, Step
 
 ADVANCE_JOB = "advance run"
+CALLBACK_JOB = "send callback"
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,12 @@ def add_step(run: Run, **fields: Any) -> Step:
     return step
 
 
+def add_note(run: Run, note: str) -> None:
+    """Tell whoever reads a locked run something about how it ran, once."""
+    if note not in run.notes:
+        run.change(notes=[*run.notes, storable(note)])
+
+
 def park_run(run: Run, *, waiting_for: str, waiting_id: UUID) -> None:
     """Let go of a locked run until the awaited thing settles.
 
@@ -104,13 +111,16 @@ def end_run(run: Run, *, response: str = "", error: str = "", cancelled: bool = 
         waiting_for="",
         waiting_id=None,
         encrypted_caller_jwt="",
+        callback_due_at=timezone.now() if run.callback_url else None,
     )
+    if run.callback_url:
+        announce("work", CALLBACK_JOB)
 
 
 def let_go(run: Run, **values: Any) -> None:
     """Change a locked run, voiding any claim on it."""
     unheld = {"worker": None, "ready_at": None, "expires_at": None, "attempt": run.attempt + 1}
-    run.change(**unheld | values)
+    run.change(**unheld | values, draft={})
     announce(f"run:{run.id}")
 
 
