@@ -1,0 +1,1 @@
+"""What OpenTelemetry spans mean. Nothing here touches the database or the wire format."""
