@@ -8,6 +8,7 @@ import django_stubs_ext
 import environ
 
 from config.data_folder import data_folder, generated_secret_key
+from config.logs import logging_at
 from core import limits
 
 django_stubs_ext.monkeypatch()
@@ -20,6 +21,9 @@ ASSETS = _PACKAGED if _PACKAGED.exists() else _PACKAGED.parent.parent
 DATA_FOLDER = data_folder()
 SECRET_KEY = env.str("SIGNALBOX_SECRET_KEY", "") or generated_secret_key(DATA_FOLDER)
 PRIVATE_HOSTS = [host.strip().lower() for host in env.list("SIGNALBOX_PRIVATE_HOSTS", default=[])]
+WORKER_TIMEOUT_SECONDS = max(1.0, float(env.str("SIGNALBOX_WORKER_TIMEOUT", "") or 15))
+METRICS_TOKEN = env.str("SIGNALBOX_METRICS_TOKEN", "")
+TRANSCRIPT_DAYS = int(env.str("SIGNALBOX_TRANSCRIPT_DAYS", "") or 0)
 
 PUBLIC_URL = env.str("SIGNALBOX_PUBLIC_URL", "").rstrip("/") or "http://127.0.0.1:8000"
 _public = urlsplit(PUBLIC_URL)
@@ -29,10 +33,19 @@ if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]  # asked for from behind the proxy
+    # Joining the browsers' preload list binds a whole domain, so it is for its owner to choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 _database: dict[str, Any]
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
+    _database["OPTIONS"] = {
+        "connect_timeout": 10,
+        # A frozen process must not keep its row locks from the worker that takes over.
+        "options": f"-c idle_in_transaction_session_timeout={WORKER_TIMEOUT_SECONDS:.0f}s",
+    } | _database.get("OPTIONS", {})
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -50,6 +63,7 @@ INSTALLED_APPS = [
     "config",
     "accounts",
     "workflows",
+    "engine",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -101,10 +115,4 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 USE_TZ = True
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
-}
+LOGGING = logging_at(env.str("SIGNALBOX_LOG_LEVEL", "") or "INFO")

@@ -12,6 +12,7 @@ from accounts.operations.organisations import ensure_organisation
 from config.management.base import ServerCommand
 from config.serving import require_free_port, serve_web
 from core.threads import start_database_threads
+from engine.jobs.worker import Worker
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -35,12 +36,18 @@ class Command(ServerCommand):
             greeting += f"\nSet up the first owner with this one-time link:\n  {link}"
         connection.close()
         start_database_threads()
+        worker = Worker()
 
         def on_listening() -> None:
             self.stdout.write(greeting)
             self.stdout.flush()
+            if not options["no_worker"]:
+                worker.start()
 
-        asyncio.run(serve_web(host, port, on_listening=on_listening))
+        try:
+            asyncio.run(serve_web(host, port, on_listening=on_listening))
+        finally:
+            worker.stop()
 
 
 def _answer_at(host: str, port: int) -> None:

@@ -1,0 +1,23 @@
+import signal
+import threading
+from typing import Any
+
+from django.db import connection
+
+from config.management.base import ServerCommand
+from engine.jobs.worker import Worker
+
+
+class Command(ServerCommand):
+    help = "Run a worker alone."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        connection.close()
+        told_to_stop = threading.Event()
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, lambda *_: told_to_stop.set())
+        worker = Worker()
+        worker.start()
+        told_to_stop.wait()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C does not wait
+        worker.stop()

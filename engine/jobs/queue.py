@@ -1,0 +1,102 @@
+"""The one module that knows DBOS. It sees that a job is taken by one worker, and taken again if
+that worker dies. Nothing here is the truth: all of it can be rebuilt from what is due."""
+
+import sqlite3
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from dbos import DBOS, DBOSConfig, SetWorkflowID
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from sqlalchemy import URL
+
+# Pinned, or a worker started after an upgrade would ignore the jobs of the one before it.
+APPLICATION_VERSION = "1"
+PRUNE_BATCH = 5000
+
+
+class Queue:
+    """DBOS is a singleton, so a process has one of these at a time."""
+
+    def __init__(self, worker: str, perform: Callable[[str, str], Awaitable[None]]) -> None:
+        @DBOS.workflow(name="job", max_recovery_attempts=None)
+        async def job(name: str, key: str) -> None:
+            await perform(name, key)
+
+        self._job = job
+        DBOS(config=_configuration(worker))
+
+    def open(self) -> None:
+        """Call on the event loop that jobs are to run on."""
+        DBOS.launch()
+
+    def close(self) -> None:
+        DBOS.destroy(destroy_registry=True)
+
+    async def offer(self, name: str, key: str) -> None:
+        """Start the job here, unless some worker has it or has just finished it.
+
+        Starting it directly, rather than through a polled DBOS queue, is quicker and costs an idle
+        worker nothing. The backlog stays in our own tables.
+        """
+        with SetWorkflowID(f"{name}:{key}"):
+            await DBOS.start_workflow_async(self._job, name, key)
+
+    def busy_workers(self) -> set[str]:
+        jobs = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        return {job.executor_id for job in jobs if job.executor_id}
+
+    def recover_jobs_of(self, worker: str) -> None:
+        DBOS.recover_workflows([worker])
+
+    def forget_jobs_finished(self, *, ago: timedelta) -> None:
+        """Their ids become free, so one that failed and is still due is tried again."""
+        finished = DBOS.list_workflows(
+            status=["SUCCESS", "ERROR"],
+            completed_before=(timezone.now() - ago).isoformat(),
+            limit=PRUNE_BATCH,
+            load_input=False,
+            load_output=False,
+        )
+        if finished:
+            DBOS.delete_workflows([job.workflow_id for job in finished])
+
+
+def _configuration(worker: str) -> DBOSConfig:
+    database = connection.settings_dict
+    config: DBOSConfig = {
+        "name": "signalbox",
+        "application_version": APPLICATION_VERSION,
+        "executor_id": worker,
+        "enable_otlp": False,
+        "log_level": "WARNING",
+        "max_executor_threads": 32,
+        "sys_db_pool_size": 4,
+        "sys_db_idle_transaction_timeout_sec": settings.WORKER_TIMEOUT_SECONDS,
+        "use_listen_notify": False,
+    }
+    if connection.vendor == "sqlite":
+        # A file of its own, so that the queue never waits for our write lock nor we for its.
+        path = Path(database["NAME"]).with_suffix(".jobs.sqlite3")
+        config["system_database_url"] = "sqlite:///jobs"  # names the dialect; `creator` connects
+        config["db_engine_kwargs"] = {"creator": partial(_connect_to_sqlite, path)}
+    else:
+        options = {key: value for key, value in database["OPTIONS"].items() if type(value) is str}
+        address = {key: str(database[key.upper()] or "") for key in ("host", "port")}
+        config["system_database_url"] = URL.create(
+            "postgresql",
+            username=database["USER"] or None,
+            password=database["PASSWORD"] or None,
+            database=database["NAME"],
+            query={key: value for key, value in (options | address).items() if value},
+        ).render_as_string(hide_password=False)
+    return config
+
+
+def _connect_to_sqlite(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    database.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+    return database
