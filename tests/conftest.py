@@ -2,17 +2,33 @@ import functools
 import itertools
 
 import pytest
+from django.db import connection
 from rest_framework.test import APIClient
 
 from accounts.actor import Actor
 from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.tokens import issue_key, issue_token
+from config import event_log
 from tests.support import work as background
 from tests.support.loopback import OutsideService
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server
 from tests.support.tenants import deploy_files
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _flushable_event_log():
+    """After a transactional test Django empties every table, which the event log would refuse."""
+    flush = type(connection.ops).execute_sql_flush
+
+    def flush_unsealed(operations, statements):
+        with event_log.unsealed():
+            flush(operations, statements)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(type(connection.ops), "execute_sql_flush", flush_unsealed)
+        yield
 
 
 @pytest.fixture
