@@ -1,0 +1,142 @@
+"""Loading a backup into an instance that nobody uses yet: all of it, or nothing."""
+
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from django.apps.registry import Apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, DataError, IntegrityError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Field, Model
+
+from accounts.models import Brain, User
+from config import event_log
+from config.backups.archive import FORMAT, MANIFEST, Manifest, file_of, tables_of
+from config.migrating import migrate_if_needed
+from core.encryption import is_encrypted_under, reencrypt
+from core.errors import Conflict, Invalid
+
+_BYTES_AT_ONCE = 1 << 20
+_ENCRYPTED_TEXT = re.compile(r'(?<=")gAAAA[\w=-]+(?=")')
+
+
+def restore_backup(path: Path) -> Manifest:
+    try:
+        with ZipFile(path) as archive:
+            manifest = _manifest_of(archive)
+            translate = _translation_of_secrets(manifest)
+            if User.objects.exists() or Brain.objects.exists():
+                raise Conflict(
+                    "This instance already has members or brains. Restore into an empty one: "
+                    "a new SIGNALBOX_DATA folder or a new PostgreSQL database."
+                )
+            try:
+                _load(archive, manifest, _schema_as_backed_up(manifest), translate)
+            finally:
+                migrate_if_needed()
+    except OSError as error:
+        raise Invalid(f"Can't read {path}: {error.strerror}.") from None
+    except (BadZipFile, EOFError, KeyError, zlib.error):
+        raise Invalid(f"{path} is damaged, or is not a Signalbox backup.") from None
+    except (DataError, IntegrityError) as error:
+        cause = str(error).splitlines()[0]
+        raise Invalid(f"Nothing was restored, because the database refused: {cause}") from None
+    return manifest
+
+
+def _manifest_of(archive: ZipFile) -> Manifest:
+    try:
+        fields = json.loads(archive.read(MANIFEST))
+        if fields["format"] > FORMAT:
+            raise _from_a_later_release()
+        return Manifest(**fields)
+    except (TypeError, ValueError) as error:
+        raise BadZipFile from error
+
+
+def _from_a_later_release() -> Conflict:
+    return Conflict("This backup was made by a later release. Upgrade, then restore it.")
+
+
+def _translation_of_secrets(manifest: Manifest) -> Callable[[str], str]:
+    """What turns a line's encrypted values into ones that this instance's key can read."""
+    if is_encrypted_under(settings.SECRET_KEY, manifest.key_check):
+        return str
+    if (old_key := manifest.secret_key) is None:
+        raise Conflict(
+            "This backup's secrets are encrypted under another key. "
+            "Set SIGNALBOX_SECRET_KEY to that of the instance it came from."
+        )
+
+    def under_our_key(found: re.Match[str]) -> str:
+        text = found.group()
+        return reencrypt(text, old_key) if is_encrypted_under(old_key, text) else text
+
+    return partial(_ENCRYPTED_TEXT.sub, under_our_key)
+
+
+def _schema_as_backed_up(manifest: Manifest) -> Apps:
+    """Undo the migrations that the backup has not had, so that they can be run on its data."""
+    executor = MigrationExecutor(connection)
+    graph = executor.loader.graph
+    had = {(app, name) for app, name in manifest.migrations}
+    if not had <= set(executor.loader.applied_migrations):
+        raise _from_a_later_release()
+    in_order = dict.fromkeys(
+        step for newest in graph.leaf_nodes() for step in graph.forwards_plan(newest)
+    )
+    undoing = [(graph.nodes[step], True) for step in reversed(in_order) if step not in had]
+    return executor.migrate([], plan=undoing).apps
+
+
+def _load(
+    archive: ZipFile, manifest: Manifest, apps: Apps, translate: Callable[[str], str]
+) -> None:
+    tables = tables_of(apps)
+    with event_log.unsealed(), connection.cursor() as cursor:
+        for model in tables.values():  # a first start leaves an organisation and an invitation
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
+        for name, columns in manifest.columns.items():
+            with archive.open(file_of(name)) as lines:
+                while batch := lines.readlines(_BYTES_AT_ONCE):
+                    _insert(tables[name], columns, (translate(each.decode()) for each in batch))
+            if tables[name]._base_manager.count() != manifest.rows[name]:
+                raise BadZipFile
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+            cursor.execute(statement)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "PRAGMA optimize")
+
+
+def _insert(model: type[Model], columns: list[str], lines: Iterable[str]) -> None:
+    """In plain SQL, since saving a model would stamp its automatic dates afresh."""
+    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
+    fields = [by_name[column] for column in columns]
+    quote = connection.ops.quote_name
+    names = ", ".join(quote(str(field.column)) for field in fields)
+    blanks = ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({blanks})",
+            list(_parameters(fields, lines)),
+        )
+
+
+def _parameters(fields: list[Field[Any, Any]], lines: Iterable[str]) -> Iterator[list[Any]]:
+    database = connections[DEFAULT_DB_ALIAS]  # looked up once, not for each value
+    for line in lines:
+        try:
+            values = list(zip(fields, json.loads(line), strict=True))
+        except ValueError as error:
+            raise BadZipFile from error
+        yield [
+            None if value is None else field.get_db_prep_save(field.to_python(value), database)
+            for field, value in values
+        ]
