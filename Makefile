@@ -1,32 +1,41 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable .
 
-.PHONY: run test lint soak
+.PHONY: run install test lint package soak bench
 
 run: .venv/installed
-	$(BIN)/signalbox-server serve --demo
+	$(BIN)/signalbox-server serve --demo $(ARGS)
 
-test: .venv/installed-dev
-	$(BIN)/pytest -n auto $(ARGS)
+install: .venv/installed-dev
 
-lint: .venv/installed-dev
+test: install
+	$(BIN)/pytest --numprocesses logical --maxprocesses 6 --dist worksteal $(ARGS)
+
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python manage.py makemigrations --check --dry-run
+	SIGNALBOX_DATA=.data $(BIN)/python manage.py makemigrations --check --dry-run
+	SIGNALBOX_DATA=.data $(BIN)/mypy
 
-soak: .venv/installed-dev
+package: install
+	$(BIN)/pytest -m "package and not soak" tests/packaging $(ARGS)
+
+soak: install
 	$(BIN)/pytest -m soak $(ARGS)
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
 
 .venv/installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable .
+	$(INSTALL)
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable . --group dev
-	touch $@
+.venv/installed-dev: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --group dev
+	touch $@ .venv/installed
