@@ -5,7 +5,7 @@ from workflows.format.folder import Folder
 from workflows.format.knowledge import BlueprintEntrySpec, BlueprintSpec, SkillBookSpec, SkillSpec
 from workflows.format.loading import LoadedBrain, load_brain
 from workflows.format.manifest import GradingScale, Manifest
-from workflows.format.problems import Problem
+from workflows.format.problems import InvalidBrain, Problem
 from workflows.format.tools import ConnectorSpec, ParameterSpec, ToolSpec
 from workflows.format.workflow import InputTool, WorkflowSpec
 
@@ -18,6 +18,7 @@ __all__ = [
     "Folder",
     "GradingScale",
     "InputTool",
+    "InvalidBrain",
     "ListedFile",
     "LoadedBrain",
     "Manifest",

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
 from workflows.format import paths
 from workflows.format.definition import BrainDefinition, FileKind, ListedFile
 from workflows.format.documents import Document, normalise, read_document
@@ -16,7 +14,7 @@ from workflows.format.knowledge import BlueprintEntrySpec, BlueprintSpec, SkillB
 from workflows.format.manifest import MANIFEST_PATHS, Manifest
 from workflows.format.problems import BrokenFile, Problem, suggestion
 from workflows.format.tools import ConnectorSpec, ToolGroupSpec, ToolSpec
-from workflows.format.validation import errors_of, unknown_keys
+from workflows.format.validation import unknown_keys, validate
 from workflows.format.workflow import WorkflowSpec
 
 S = TypeVar("S", bound=Spec)
@@ -88,7 +86,8 @@ class _Loader:
         book = self.read(SkillBookSpec, book_path)
         self.register(self.brain.skill_books, "code", book)
         for place in range(len(self.written(book_path, "categories") or ())):
-            home = {"book": book.code, "category": book.categories[place].name} if book else {}
+            category = str(self.written(book_path, "categories", place, "name")).strip()
+            home = {"book": book.code if book else "", "category": category}
             for path in self.listed(book_path, "categories", place, "skills"):
                 self.register(self.brain.skills, "code", self.read(SkillSpec, path, **home))
 
@@ -157,14 +156,10 @@ class _Loader:
             last_line = text.rstrip().count("\n") + 1
             remedy = "Write its text below the frontmatter."
             self.loaded.errors.append(Problem(path, last_line, "The file has no body.", remedy))
-        try:
-            spec = spec_type.model_validate(
-                document.data | derived | {"path": path, "body": document.body}
-            )
-        except ValidationError as error:
-            self.loaded.errors += errors_of(error, path, document)
-            return None
-        self.brain.files[path] = _describe(spec, kind, path, text)
+        spec, errors = validate(spec_type, path, document, derived)
+        self.loaded.errors += errors
+        if spec:
+            self.brain.files[path] = _describe(spec, kind, path, text)
         return spec
 
     def register(self, registry: dict[str, S], key: str, spec: S | None) -> None:

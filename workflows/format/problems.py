@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from core.errors import Invalid
+
 
 @dataclass(frozen=True, order=True)
 class Problem:
@@ -14,6 +16,13 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message} {self.remedy}"
+
+
+class InvalidBrain(Invalid):
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        count = "1 error" if len(self.problems) == 1 else f"{len(self.problems)} errors"
+        super().__init__("\n".join([f"Nothing was changed: {count}.", *map(str, self.problems)]))
 
 
 class BrokenFile(Exception):

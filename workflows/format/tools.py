@@ -1,7 +1,7 @@
 """Tool groups, tool declarations and connectors."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
@@ -31,14 +31,18 @@ def _is_address(text: str) -> bool:
 
 
 Header = Annotated[Text, AfterValidator(_check_header)]
-Respelt = BeforeValidator(lambda value: TYPE_SPELLINGS.get(str(value), value))
+
+
+def parameter_type(written: Any) -> str | None:
+    name = str(written).strip().lower()
+    return name if name in get_args(ParameterType) else TYPE_SPELLINGS.get(name)
 
 
 class ParameterSpec(Spec):
     name: Name
     param: Text = Field("", validation_alias=AliasChoices("param", "api-param", "targetKey"))
     description: Text = ""
-    type: Annotated[ParameterType, Respelt, Lower] = "string"
+    type: Annotated[ParameterType, BeforeValidator(lambda t: parameter_type(t) or "string")] = "string"
     required: bool = False
     value: str | None = Field(None, validation_alias=AliasChoices("value", "api-value", "apiValue"))
     secret: Text = ""

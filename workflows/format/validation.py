@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import AliasChoices, ValidationError
 from pydantic_core import ErrorDetails
@@ -10,6 +10,8 @@ from pydantic_core import ErrorDetails
 from workflows.format.documents import Document, Location
 from workflows.format.fields import Derived, Spec
 from workflows.format.problems import Problem, suggestion
+
+S = TypeVar("S", bound=Spec)
 
 EXPECTED_SHAPES = {
     "string_type": "a single value, in quotes if it starts with '{' or '['",
@@ -25,9 +27,21 @@ EXPECTED_SHAPES = {
 }
 
 
-def errors_of(error: ValidationError, path: str, document: Document) -> Iterator[Problem]:
-    for detail in error.errors(include_url=False):
-        yield Problem(path, document.line_of(*detail["loc"]), *_word(detail))
+def validate(
+    spec: type[S], path: str, document: Document, derived: dict[str, str]
+) -> tuple[S | None, list[Problem]]:
+    """After an error the spec is built without the bad settings, so the rest can be checked."""
+    data = document.data | derived | {"path": path, "body": document.body}
+    try:
+        return spec.model_validate(data), []
+    except ValidationError as error:
+        details = error.errors(include_url=False)
+    errors = [Problem(path, document.line_of(*d["loc"]), *_word(d)) for d in details]
+    bad_keys = {detail["loc"][0] for detail in details if detail["loc"]}
+    try:
+        return spec.model_validate({k: v for k, v in data.items() if k not in bad_keys}), errors
+    except ValidationError:
+        return None, errors
 
 
 def _word(detail: ErrorDetails) -> tuple[str, str]:
