@@ -7,11 +7,11 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+from workflows.format.lock import LOCK_PATH
 from workflows.format.paths import is_brain_file, is_ignored
-from workflows.format.problems import BrokenFile
+from workflows.format.problems import BrokenFile, InvalidBrain
 
 LARGEST_FILE = 1_000_000
-LOCK_PATH = "signalbox.lock"
 
 
 def oversized() -> BrokenFile:
@@ -50,7 +50,10 @@ class Folder(Mapping[str, str]):
 
     def variables(self) -> dict[str, str]:
         """The `.env` beside the manifest, as written: `${NAME}` never reads this machine's."""
-        text = self.get(".env", "")
+        try:
+            text = self.get(".env", "")
+        except BrokenFile as fault:
+            raise InvalidBrain([fault.at(".env")]) from fault
         values = dotenv_values(stream=io.StringIO(text), interpolate=False)
         return {name: value or "" for name, value in values.items()}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from core.errors import Invalid
+from core.text import reveal
 
 
 @dataclass(frozen=True, order=True)
@@ -15,7 +16,7 @@ class Problem:
     remedy: str
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message} {self.remedy}"
+        return reveal(f"{self.path}:{self.line}: {self.message} {self.remedy}")
 
 
 class InvalidBrain(Invalid):

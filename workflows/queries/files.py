@@ -1,0 +1,94 @@
+"""A brain's files, their history, and how one version differs from another."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from accounts.actor import Actor
+from accounts.models import Brain
+from workflows.format.lock import LOCK_PATH, digest_of, write_lock
+from workflows.models import BrainFile, FileVersion, Release, ReleaseCause
+from workflows.queries.releases import live_definition
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """One version beside the text that it replaced."""
+
+    version: FileVersion
+    before: str
+
+    @property
+    def path(self) -> str:
+        return self.version.file.path
+
+    @property
+    def diff(self) -> str:
+        return unified_diff(self.path, self.before, self.version.text)
+
+
+def files_of(actor: Actor) -> QuerySet[BrainFile]:
+    """The files that are live, by path."""
+    return BrainFile.objects.visible_to(actor).filter(is_removed=False).order_by("path")
+
+
+def history_of(file: BrainFile) -> QuerySet[FileVersion]:
+    """Newest first, without their texts. Each version's release says who was behind it."""
+    return file.versions.select_related("release").defer("text").order_by("-number")
+
+
+def change_in(version: FileVersion) -> FileChange:
+    earlier = FileVersion.objects.filter(file=version.file_id, number=version.number - 1)
+    return FileChange(version, earlier.values_list("text", flat=True).first() or "")
+
+
+def changes_in(release: Release) -> list[FileChange]:
+    replaced = FileVersion.objects.filter(brain=release.brain_id, replaced_in=release.number)
+    before = dict(replaced.values_list("file_id", "text"))
+    versions = release.versions.select_related("file").order_by("file__path")
+    return [FileChange(version, before.get(version.file_id, "")) for version in versions]
+
+
+def unified_diff(path: str, before: str, after: str) -> str:
+    lines = difflib.unified_diff(
+        _lines(before),
+        _lines(after),
+        f"a/{path}" if before else "/dev/null",
+        f"b/{path}" if after else "/dev/null",
+        lineterm="",
+    )
+    return "\n".join(lines)
+
+
+def _lines(text: str) -> list[str]:
+    # Not splitlines(), which would hide a change of separator from the reviewer.
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def export_brain(*, actor: Actor) -> dict[str, str]:
+    """The live files, and the lock that lets a later deploy show it has seen them."""
+    texts = live_definition(actor.own_brain).texts
+    return {**texts, LOCK_PATH: write_lock(texts)} if texts else {}
+
+
+def unseen_learning(
+    brain: Brain, texts: Mapping[str, str], lock: Mapping[str, object]
+) -> dict[str, Release]:
+    """The files whose edits or rollbacks a folder with these texts would undo unawares.
+
+    A folder has seen a version if it holds that text or was pulled with it. A forced deploy
+    counts as having seen everything before it.
+    """
+    learned = FileVersion.objects.filter(brain=brain).exclude(release__cause=ReleaseCause.DEPLOY)
+    versions = FileVersion.objects.filter(file__in=learned.values("file")).defer("text")
+    unseen: dict[str, Release] = {}
+    for version in versions.select_related("file", "release").order_by("number"):
+        path = version.file.path
+        known = (digest_of(texts.get(path, "")), lock.get(path, digest_of("") if lock else None))
+        if version.release.forced or version.digest in known:
+            unseen.pop(path, None)
+        elif version.release.cause != ReleaseCause.DEPLOY:
+            unseen[path] = version.release
+    return dict(sorted(unseen.items()))
