@@ -12,8 +12,9 @@ from accounts.permissions import Permission
 from core.errors import Conflict
 from core.transactions import atomically
 from engine.deploy_report import DeployReport
-from engine.publishing import checked, publish, system_tool_names
-from workflows.format import BrainDefinition, LoadedBrain, Problem
+from engine.publishing import checked, publish
+from engine.tools.names import SYSTEM_TOOL_NAMES
+from workflows.format import BrainDefinition, FileKind, LoadedBrain, Problem
 from workflows.format.advice import unset_variables
 from workflows.format.lock import read_lock
 from workflows.format.paths import is_brain_file
@@ -50,8 +51,7 @@ def deploy_brain(
         report.skipped = _unlisted(files, loaded.definition)
         if not force and (newer := _newer_on_server(live, loaded.definition)):
             report.skipped |= newer
-            kept = {path: live.files[path].text for path in newer}
-            loaded = checked(live.texts | loaded.definition.texts | kept)
+            loaded = checked(_keeping(newer, live, loaded.definition))
         report.variables = update_variables(
             actor=actor, brain=brain, variables=variables, unset=unset
         )
@@ -104,6 +104,15 @@ def _newer_on_server(live: BrainDefinition, incoming: BrainDefinition) -> dict[s
     return reasons
 
 
+def _keeping(
+    paths: Collection[str], live: BrainDefinition, incoming: BrainDefinition
+) -> dict[str, str]:
+    """The incoming files, with these as they are live, and whatever a kept manifest may list."""
+    listable = (FileKind.SKILL, FileKind.TOOL)
+    spare = {path: file.text for path, file in live.files.items() if file.kind in listable}
+    return spare | incoming.texts | {path: live.files[path].text for path in paths}
+
+
 def _describe(
     report: DeployReport, live: BrainDefinition, loaded: LoadedBrain, brain: Brain
 ) -> None:
@@ -118,7 +127,7 @@ def _describe(
         for code, spec in new.workflows.items()
         if spec.runs_unattended(mode) or spec.grades_unattended(mode)
     }
-    report.unsupported = unsupported_features(new, system_tool_names())
+    report.unsupported = unsupported_features(new, SYSTEM_TOOL_NAMES)
     report.warnings = sorted([*loaded.warnings, *unset_variables(loaded, brain.variables())])
 
 

@@ -4,12 +4,12 @@ import secrets
 
 import yaml
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
-from django.utils.module_loading import import_string
 
 from accounts.actor import Actor
 from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.tokens import issue_key, issue_token
+from engine.deploying import deploy_brain
 from tests.support.server import PASSWORD
 
 
@@ -24,7 +24,7 @@ def deploy_files(brain, files, variables=None, **manifest):
     """Deploy the files, under a manifest that lists their workflows unless they bring one."""
     listed = {"name": "Support", "workflows": [p for p in files if p.startswith("workflows/")]}
     listed |= {key.replace("_", "-"): each for key, each in manifest.items()}
-    report = import_string("engine.deploying.deploy_brain")(
+    report = deploy_brain(
         actor=Actor.system(brain.organisation),
         slug=brain.slug,
         files={"brain-compose.yml": yaml.safe_dump(listed)} | files,

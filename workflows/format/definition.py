@@ -3,7 +3,13 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from workflows.format.knowledge import BlueprintEntrySpec, BlueprintSpec, SkillBookSpec, SkillSpec
+from workflows.format.knowledge import (
+    BlueprintCategory,
+    BlueprintEntrySpec,
+    BlueprintSpec,
+    SkillBookSpec,
+    SkillSpec,
+)
 from workflows.format.manifest import Manifest
 from workflows.format.tools import ConnectorSpec, ToolGroupSpec, ToolSpec
 from workflows.format.workflow import WorkflowSpec
@@ -58,6 +64,15 @@ class BrainDefinition:
     def memory_blueprints(self) -> list[BlueprintSpec]:
         """The brain-scoped blueprints, which read as one."""
         return [blueprint for blueprint in self.blueprints.values() if blueprint.is_brain_scoped]
+
+    @property
+    def memory_categories(self) -> list[BlueprintCategory]:
+        """A name that several blueprints share is one category."""
+        categories: dict[str, BlueprintCategory] = {}
+        for blueprint in self.memory_blueprints:
+            for category in sorted(blueprint.categories, key=lambda each: each.index or 0):
+                categories.setdefault(category.name.casefold(), category)
+        return list(categories.values())
 
     @property
     def memory(self) -> list[BlueprintEntrySpec]:

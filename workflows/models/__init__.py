@@ -1,3 +1,4 @@
+from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
 from workflows.models.runs import (
     FINISHED_STATUSES,
     Awaited,
@@ -15,8 +16,12 @@ __all__ = [
     "FINISHED_STATUSES",
     "Awaited",
     "Band",
+    "BrainFile",
+    "FileVersion",
     "ModelResponse",
     "Origin",
+    "Release",
+    "ReleaseCause",
     "Run",
     "RunStatus",
     "Score",
@@ -25,4 +30,5 @@ __all__ = [
     "StepRole",
     "Trace",
     "Workflow",
+    "WorkflowChange",
 ]
