@@ -34,7 +34,7 @@ def check_url(url: str, *, allowed_hosts: Collection[str] = ()) -> Destination:
 
     Messages name the host and never the whole URL, which may hold a token.
     """
-    scheme, destination = _parse(url)
+    scheme, destination = check_syntax(url)
     host = destination.host
     if allowed_hosts and host not in {_canonical(allowed) for allowed in allowed_hosts}:
         raise UnsafeAddress(f"{host} is not in this brain's allowed-callback-domains.")
@@ -65,7 +65,8 @@ def check_address(url: str, *, allowed_hosts: Collection[str] = ()) -> list[str]
     return check_host(destination.host, destination.port)
 
 
-def _parse(url: str) -> tuple[str, Destination]:
+def check_syntax(url: str) -> tuple[str, Destination]:
+    """The scheme and destination of a well-formed web address."""
     malformed = UnsafeAddress("That is not a web address. Give one like https://example.com/path.")
     # Parsers disagree about where the host is when these appear.
     if not url.isprintable() or "\\" in url:

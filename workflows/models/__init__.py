@@ -1,3 +1,4 @@
+from workflows.models.callbacks import CallbackSecret
 from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
 from workflows.models.runs import (
     FINISHED_STATUSES,
@@ -17,6 +18,7 @@ __all__ = [
     "Awaited",
     "Band",
     "BrainFile",
+    "CallbackSecret",
     "FileVersion",
     "ModelResponse",
     "Origin",

@@ -143,6 +143,7 @@ class Run(ReferencedRecord):
             models.Index(fields=["brain", "status", "created_at", "id"], name="runs_by_status"),
             models.Index(fields=["workflow", "created_at", "id"], name="runs_of_workflow"),
             _index_where_set("runs_by_band", "band", "brain", "band", "created_at", "id"),
+            _index_where_set("runs_graded", "grading", "workflow", "created_at", "id", "grading"),
             _index_where_set("runs_ready", "ready_at"),
             _index_where_set("runs_of_worker", "worker"),
             _index_where_set("runs_waiting", "waiting_id"),
@@ -200,6 +201,9 @@ class Step(Record):
     started_at = models.DateTimeField(null=True)
     # What the runner needs to resume from here, such as the provider's own message.
     native = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+
+    # Not stored: a preview of this step left some of its text out.
+    is_cut = False
 
     class Meta:
         constraints = [

@@ -60,6 +60,12 @@ def hold(claim: Claim) -> Run:
     raise ClaimLost
 
 
+def check_claim(claim: Claim) -> None:
+    """Like `hold`, for a worker that has nothing to write and so takes no lock."""
+    if not Run.objects.filter(id=claim.run_id, attempt=claim.attempt).exists():
+        raise ClaimLost
+
+
 def add_step(run: Run, **fields: Any) -> Step:
     """Append a step to a locked run, and keep the run's totals."""
     step = Step.objects.create(run=run, position=run.step_count, **storable_json(fields))
