@@ -18,17 +18,6 @@ PROSE_KINDS = (
     FileKind.SKILL_BOOK,
     FileKind.BLUEPRINT,
 )
-NOUNS = {
-    FileKind.MANIFEST: "the manifest",
-    FileKind.TOOL: "a tool",
-    FileKind.TOOL_GROUP: "a tool group",
-    FileKind.CONNECTOR: "a connector",
-    FileKind.WORKFLOW: "a workflow",
-    FileKind.SKILL: "a skill",
-    FileKind.SKILL_BOOK: "a skill book",
-    FileKind.BLUEPRINT: "a blueprint",
-    FileKind.BLUEPRINT_ENTRY: "a blueprint entry",
-}
 
 
 def capability_changes(before: BrainDefinition, after: BrainDefinition) -> list[str]:
@@ -38,7 +27,7 @@ def capability_changes(before: BrainDefinition, after: BrainDefinition) -> list[
 
 def _reasons(before: BrainDefinition, after: BrainDefinition) -> Iterator[str]:
     for path in sorted(before.files.keys() - after.files.keys()):
-        yield f"it removes {NOUNS[before.files[path].kind]}"
+        yield f"it removes a {before.files[path].kind.noun}"
     for path, new in after.files.items():
         old = before.files.get(path)
         if old is None or old.kind is not new.kind:
@@ -46,7 +35,7 @@ def _reasons(before: BrainDefinition, after: BrainDefinition) -> Iterator[str]:
         elif old.text == new.text:
             continue
         elif new.kind not in PROSE_KINDS:
-            yield f"it changes {NOUNS[new.kind]}"
+            yield f"it changes a {new.kind.noun}"
         else:
             was, now = _settings(old), _settings(new)
             keys = sorted(key for key in was.keys() | now.keys() if was.get(key) != now.get(key))
@@ -61,7 +50,7 @@ def _about_new(brain: BrainDefinition, file: ListedFile) -> Iterator[str]:
         if brain.skills[file.code].tools:
             yield "it adds a skill that lists tools"
     elif file.kind is not FileKind.BLUEPRINT_ENTRY:
-        yield f"it adds {NOUNS[file.kind]}"
+        yield f"it adds a {file.kind.noun}"
 
 
 def _settings(file: ListedFile) -> dict[str, Any]:

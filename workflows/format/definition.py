@@ -27,6 +27,10 @@ class FileKind(StrEnum):
     CONNECTOR = "connector"
 
     @property
+    def noun(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+    @property
     def is_markdown(self) -> bool:
         return self in (FileKind.WORKFLOW, FileKind.SKILL, FileKind.BLUEPRINT_ENTRY)
 
@@ -59,6 +63,10 @@ class BrainDefinition:
     @property
     def texts(self) -> dict[str, str]:
         return {path: file.text for path, file in self.files.items()}
+
+    @property
+    def manifest_path(self) -> str:
+        return next(file.path for file in self.files.values() if file.kind is FileKind.MANIFEST)
 
     @property
     def memory_blueprints(self) -> list[BlueprintSpec]:

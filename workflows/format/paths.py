@@ -24,6 +24,11 @@ def resolve(listed: str, *, beside: str = "") -> str:
     return path
 
 
+def relative(path: str, *, beside: str) -> str:
+    """How the manifest at `beside` would list this path."""
+    return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(beside)}")
+
+
 def is_brain_file(path: str) -> bool:
     return path.lower().endswith(SUFFIXES) and not any(map(is_ignored, path.split("/")))
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from workflows.format.definition import BrainDefinition, FileKind
+from workflows.format.definition import BrainDefinition
 from workflows.format.tools import ToolSpec
 from workflows.format.workflow import WorkflowSpec
 
@@ -45,7 +45,7 @@ def unsupported_features(
 
 
 def _mentions(brain: BrainDefinition, system_tools: Collection[str]) -> Iterator[tuple[str, str]]:
-    root = next(file.path for file in brain.files.values() if file.kind is FileKind.MANIFEST)
+    root = brain.manifest_path
     if brain.manifest.entities:
         yield ENTITIES, root
     if brain.manifest.unitsofwork:

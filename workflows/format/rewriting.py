@@ -58,13 +58,11 @@ def with_item(text: str, location: Location, item: str) -> str:
     mapping = _node_at(compose(text), location[:-1])
     key = str(location[-1])
     current = _value_of(mapping, key)
-    is_plain = re.fullmatch(r"\w[\w./-]*", item)
-    written = item if is_plain else json.dumps(item, ensure_ascii=False)
     if isinstance(current, yaml.SequenceNode) and not current.flow_style:
         last = current.value[-1]
         line_start = text.rfind("\n", 0, last.start_mark.index) + 1
         indent = re.split(r"\S", text[line_start:], maxsplit=1)[0]
-        return _after_line(text, last.end_mark.index - 1, f"{indent}- {written}")
+        return _after_line(text, last.end_mark.index - 1, f"{indent}- {_written(item)}")
     if isinstance(current, yaml.SequenceNode):
         items = [node.value for node in current.value]
     else:
@@ -73,8 +71,17 @@ def with_item(text: str, location: Location, item: str) -> str:
     if mapping.flow_style:
         return _set(text, location[:-1], key, json.dumps([*items, item], ensure_ascii=False))
     indent = " " * (mapping.value[0][0].start_mark.column + 2)
-    lines = [*(json.dumps(earlier, ensure_ascii=False) for earlier in items), written]
+    lines = map(_written, [*items, item])
     return _set(text, location[:-1], key, "".join(f"\n{indent}- {line}" for line in lines))
+
+
+def without_item(text: str, item: str) -> str:
+    """Undo `with_item`, whatever else has changed in the file since."""
+    return re.sub(rf"(?m)^ *- {re.escape(_written(item))}\n", "", text, count=1)
+
+
+def _written(item: str) -> str:
+    return item if re.fullmatch(r"\w[\w./-]*", item) else json.dumps(item, ensure_ascii=False)
 
 
 def _set(source: str, location: Location, key: str, written: str) -> str:

@@ -1,0 +1,96 @@
+"""Undoing a change. The old text returns as a new version, so the history loses nothing."""
+
+from accounts.actor import Actor
+from accounts.models import Brain
+from accounts.permissions import Permission
+from core.errors import Conflict
+from core.transactions import atomically
+from engine.publishing import checked, publish
+from workflows.format import BrainDefinition, FileKind, InvalidBrain
+from workflows.format.capabilities import capability_changes
+from workflows.format.paths import relative
+from workflows.format.rewriting import without_item
+from workflows.models import FileVersion, Release, ReleaseCause
+from workflows.operations.releases import Provenance, changed_paths
+from workflows.queries.files import FileChange, changes_in
+from workflows.queries.releases import definition_of
+
+LISTING_KINDS = (FileKind.MANIFEST, FileKind.SKILL_BOOK, FileKind.TOOL_GROUP)
+
+
+@atomically
+def restore_version(*, actor: Actor, version: FileVersion) -> Release:
+    """Make one file what it was at this version."""
+    brain = _locked_for(actor, version.brain)
+    live, path = definition_of(brain.release_id), version.file.path
+    if version.is_removal:
+        raise Conflict(f"This version removed {path}. Choose one that has text.")
+    restored = _checked(live.texts | {path: version.text})
+    if path not in restored.files:
+        raise Conflict(f"No manifest lists {path} now. Roll back the change that removed it.")
+    summary = f"Restore {path} to version {version.number}"
+    return _publish(actor, brain, restored, Provenance(ReleaseCause.ROLLBACK, summary, actor.name))
+
+
+@atomically
+def roll_back_release(*, actor: Actor, release: Release) -> Release:
+    """Undo one deploy, edit or rollback, and keep what has happened to other files since."""
+    brain = _locked_for(actor, release.brain)
+    if release.number == 1:
+        raise Conflict("This is the brain's first release, so there is nothing to go back to.")
+    texts = _texts_without(release, definition_of(brain.release_id).texts)
+    summary = f"Roll back release {release.number}: {release.summary}"
+    provenance = Provenance(ReleaseCause.ROLLBACK, summary, actor.name, undoes=release)
+    return _publish(actor, brain, _checked(texts), provenance)
+
+
+def _locked_for(actor: Actor, brain: Brain) -> Brain:
+    actor.within(brain).require_decision(None)
+    return brain.locked()
+
+
+def _texts_without(release: Release, texts: dict[str, str]) -> dict[str, str]:
+    changes = changes_in(release)
+    if all(texts.get(change.path, "") == change.before for change in changes):
+        raise Conflict("This change has already been undone.")
+    for change in changes:
+        now = texts.get(change.path, "")
+        if now in (change.version.text, change.before):
+            texts[change.path] = change.before
+        elif now and (added := _only_lists(change, changes)):
+            texts[change.path] = without_item(now, relative(added, beside=change.path))
+        else:
+            raise Conflict(
+                f"{change.path} has changed again since. Roll back the later change first, "
+                "or restore a version from the file's history."
+            )
+    return {path: text for path, text in texts.items() if text}
+
+
+def _only_lists(change: FileChange, changes: list[FileChange]) -> str | None:
+    """The file that an agent added, if this change did no more than list it in a manifest."""
+    version = change.version
+    if version.release.cause != ReleaseCause.EDIT or version.file.kind not in LISTING_KINDS:
+        return None
+    added = [other.path for other in changes if not other.before]
+    return added[0] if len(added) == 1 else None
+
+
+def _checked(texts: dict[str, str]) -> BrainDefinition:
+    try:
+        return checked(texts).definition
+    except InvalidBrain as error:
+        raise Conflict(f"Going back would break the brain: {error.problems[0]}") from error
+
+
+def _publish(
+    actor: Actor, brain: Brain, definition: BrainDefinition, provenance: Provenance
+) -> Release:
+    live = definition_of(brain.release_id)
+    if not changed_paths(live, definition):
+        raise Conflict("That text is already live.")
+    undoes_an_agent = provenance.undoes and provenance.undoes.cause == ReleaseCause.EDIT
+    if not undoes_an_agent and capability_changes(live, definition):
+        # This sets what the brain may do, as a deploy does.
+        actor.require(Permission.ADMINISTER)
+    return publish(actor=actor, brain=brain, definition=definition, provenance=provenance)
