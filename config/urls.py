@@ -3,6 +3,9 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
+from console import errors
+from console.urls import site
+
 
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
@@ -11,5 +14,11 @@ def health(request: HttpRequest) -> JsonResponse:
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/console/")),
+    path("console/", site.urls),
     path("healthz", health),
 ]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

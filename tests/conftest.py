@@ -12,6 +12,7 @@ from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.tokens import issue_key, issue_token
 from config import event_log
 from tests.support import work as background
+from tests.support.browser import chromium, visit  # noqa: F401
 from tests.support.loopback import OutsideService
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server

@@ -1,0 +1,1 @@
+"""The console: a Django admin site, scoped by membership."""

@@ -1,0 +1,116 @@
+"""The small components. Lists draw many of each, so they are functions rather than templates."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.template import Context
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from core.markdown import render_markdown
+from core.text import reveal
+
+register = template.Library()
+register.filter("markdown", render_markdown)
+register.filter("reveal", reveal)
+
+_TONES = {
+    "green": ("completed", "approved", "better"),
+    "orange": ("awaitinginput", "awaiting_approval", "pending"),
+    "red": ("failed", "rejected", "worse"),
+    "accent": ("running",),
+}
+_TONE_OF_STATUS = {status: tone for tone, statuses in _TONES.items() for status in statuses}
+
+
+@register.simple_tag(takes_context=True)
+def link(context: Context, name: str, /, *args: object, **query: Any) -> str:
+    """Like `url`, for a console page in the current brain. Keywords become the query."""
+    address: str = context["scope"].url(name, *args, **query)
+    return address
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<span class="icon" data-icon="{}" aria-hidden="true"></span>', name)
+
+
+@register.simple_tag(takes_context=True)
+def grade(context: Context, value: float | None, band: str, entry: str = "") -> SafeString:
+    """A grade as its number, colour and shape. It opens the entry that explains it."""
+    if value is None:
+        return SafeString("")
+    number = f"{round(value, 1):g}"
+    if not entry:
+        return format_html(
+            '<span class="grade {0}" title="Grade {1}, {0}">{1}</span>', band, number
+        )
+    return format_html(
+        '<a class="grade {0}" href="{2}" title="Grade {1}, {0}. Open the finding">{1}</a>',
+        band,
+        number,
+        link(context, "entry", entry),
+    )
+
+
+@register.simple_tag
+def status(value: str, label: str = "") -> SafeString:
+    tone = _TONE_OF_STATUS.get(value.lower(), "grey")
+    words = label or value.replace("_", " ").capitalize()
+    return format_html('<span class="status {}">{}</span>', tone, words)
+
+
+@register.inclusion_tag("console/components/empty.html")
+def empty_state(
+    symbol: str, heading: str, advice: str, href: str = "", label: str = ""
+) -> dict[str, str]:
+    return {"symbol": symbol, "heading": heading, "advice": advice, "href": href, "label": label}
+
+
+@register.filter
+def when(moment: datetime | None) -> SafeString:
+    """A time in the reader's zone, as briefly as is clear."""
+    if moment is None:
+        return SafeString("")
+    local, today = timezone.localtime(moment), timezone.localdate()
+    day = f"{local.day} {local:%b}" + ("" if local.year == today.year else f" {local.year}")
+    return format_html(
+        '<time datetime="{}" title="{}">{}, {}</time>',
+        local.isoformat(timespec="seconds"),
+        f"{local:%Y-%m-%d %H:%M:%S %Z}",
+        "Today" if local.date() == today else day,
+        f"{local:%H:%M}",
+    )
+
+
+@register.filter
+def duration(length: timedelta | None) -> str:
+    if length is None:
+        return ""
+    seconds = max(length.total_seconds(), 0)
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    minutes, seconds = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours // 24} days"
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s"
+
+
+@register.filter
+def dollars(cost: Decimal | None) -> str:
+    if cost is None:
+        return ""
+    if 0 < cost < Decimal("0.0001"):
+        return "<$0.0001"
+    return f"${cost:,.2f}" if cost >= 1 else f"${cost:.4f}"
+
+
+@register.filter
+def thousands(number: int) -> str:
+    return f"{number:,}"

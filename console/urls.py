@@ -1,0 +1,9 @@
+from console import home, search
+from console.site import ConsoleSite
+
+site = ConsoleSite(
+    [
+        *home.urlpatterns,
+        *search.urlpatterns,
+    ]
+)

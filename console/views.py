@@ -1,0 +1,164 @@
+"""What every console view starts from: who is asking, in which brain, and how errors are shown."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeVar
+
+from django.contrib import messages
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views import View
+
+from accounts.actor import Actor
+from accounts.models import Brain, BrainRecord, Member
+from accounts.models.scoped import Scoped
+from accounts.permissions import Permission
+from console.errors import error_context, error_response, is_from_script
+from console.navigation import places_for
+from console.scopes import Scope, chosen_scope, reader_zone, scopes_of
+from core.errors import Invalid, NotFound, SignalboxError
+from core.text import is_storable
+
+Record = TypeVar("Record", bound=BrainRecord)
+
+PAGE_SIZE = 50
+
+
+class NoBrain(NotFound):
+    """A brain's page was asked for in an organisation that has none."""
+
+
+class Page(View):
+    """A view for a member. Times in its templates are in that member's zone."""
+
+    # The sidebar link to mark as current.
+    section: ClassVar[str] = ""
+    permission: ClassVar[Permission | None] = None
+
+    scopes: list[Scope]
+    scope: Scope
+
+    @property
+    def actor(self) -> Actor:
+        return self.scope.actor
+
+    @property
+    def member(self) -> Member:
+        return self.scope.member
+
+    @property
+    def brain(self) -> Brain:
+        if self.scope.brain is None:
+            raise NoBrain("This organisation has no brain yet.")
+        return self.scope.brain
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        self.scopes = scopes_of(request)
+        try:
+            self.scope = chosen_scope(request, self.scopes)
+        except SignalboxError as error:
+            return error_response(request, error.status, error.message)
+        with timezone.override(reader_zone(request, self.member)):
+            try:
+                _require_storable_address(request)
+                if self.permission:
+                    self.actor.require(self.permission)
+                return super().dispatch(request, *args, **kwargs)
+            except SignalboxError as error:
+                return self.refuse(error)
+
+    def find(self, source: type[Record] | Scoped[Record], name: str) -> Record:
+        """The record with this id or reference in any of my brains. The scope moves to it."""
+        rows = source.objects.all() if isinstance(source, type) else source
+        homes = {scope.brain.id: scope for scope in self.scopes if scope.brain}
+        record: Record = rows.filter(brain__in=list(homes)).find(name)
+        self.scope = homes[record.brain_id]
+        record.brain = self.brain
+        return record
+
+    def url(self, name: str, /, *args: object, **query: Any) -> str:
+        return self.scope.url(name, *args, **query)
+
+    def render(self, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
+        return render(self.request, template, self.frame() | context, status=status)
+
+    def frame(self) -> dict[str, Any]:
+        """What the layout needs. Templates ask `can.GRADE`, and so on for each permission."""
+        return {
+            "actor": self.actor,
+            "brain": self.scope.brain,
+            "can": {permission.name: self.actor.can(permission) for permission in Permission},
+            "member": self.member,
+            "places": places_for(self.actor),
+            "scope": self.scope,
+            "scopes": self.scopes,
+            "section": self.section,
+            "section_path": reverse(f"console:{self.section or 'home'}"),
+        }
+
+    def refuse(self, error: SignalboxError) -> HttpResponse:
+        if is_from_script(self.request):
+            return error_response(self.request, error.status, str(error))
+        if isinstance(error, NoBrain) and self.request.method in ("GET", "HEAD"):
+            return self.render("console/errors/no_brain.html", title="No brain yet")
+        context = error_context(error.status, str(error)) | {"back": self.previous_page()}
+        return self.render("console/errors/page.html", error.status, **context)
+
+    def previous_page(self) -> str:
+        """The console page that sent this request, else home."""
+        referrer = self.request.headers.get("Referer", "")
+        is_ours = url_has_allowed_host_and_scheme(referrer, {self.request.get_host()})
+        return referrer if is_ours else self.url("home")
+
+    def http_method_not_allowed(
+        self, request: HttpRequest, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        response = error_response(request, 405, "Nothing was changed. Use the button on the page.")
+        response["Allow"] = super().options(request)["Allow"]
+        return response
+
+
+class Action(Page):
+    """One operation, reached only by POST."""
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        outcome = self.perform(**kwargs)
+        return HttpResponseRedirect(outcome) if isinstance(outcome, str) else outcome
+
+    def perform(self, *args: Any, **kwargs: Any) -> str | HttpResponseBase:
+        """Do it, and give the address to go to next, or a response."""
+        raise NotImplementedError
+
+    def tell(self, text: str) -> None:
+        messages.success(self.request, text)
+
+    def refuse(self, error: SignalboxError) -> HttpResponse:
+        # Bad input, or a race lost, is best read beside the page as it now stands.
+        if error.status in (400, 409) and not is_from_script(self.request):
+            messages.error(self.request, str(error))
+            return HttpResponseRedirect(self.previous_page())
+        return super().refuse(error)
+
+
+def show_on_form(form: BaseForm, error: Invalid) -> None:
+    """Put an operation's refusal beside the field that it names."""
+    if error.field in form.fields:
+        form.add_error(error.field, error.message)
+    else:
+        form.add_error(None, str(error))
+
+
+def first_error(errors: Mapping[str, Any]) -> Invalid:
+    """A form's first complaint, for views that have no form on show to put it in."""
+    field, complaints = next(iter(errors.items()))
+    return Invalid(complaints[0], field=field)
+
+
+def _require_storable_address(request: HttpRequest) -> None:
+    given = [request.path, *(text for _, texts in request.GET.lists() for text in texts)]
+    if not all(map(is_storable, given)):
+        raise Invalid("The address holds the character U+0000, which no record can contain.")
