@@ -63,6 +63,8 @@ INSTALLED_APPS = [
     "config",
     "accounts",
     "workflows",
+    "inbox",
+    "grading",
     "engine",
     "console",
     "unfold.apps.BasicAppConfig",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from operator import attrgetter, itemgetter
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
@@ -12,6 +13,8 @@ from core.errors import Invalid
 Row = TypeVar("Row")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
+_from_mapping = itemgetter("created_at", "id")
+_from_record = attrgetter("created_at", "id")
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Page(Generic[Row]):
 def page_of(
     rows: QuerySet[Any, Row], *, limit: int, cursor: str | None = None, oldest_first: bool = False
 ) -> Page[Row]:
-    """Rows may be records, or dictionaries that hold `created_at` and `id`."""
+    """Rows may be records, named tuples or dictionaries that hold `created_at` and `id`."""
     if cursor:
         moment, last_id = _position(cursor)
         rows = (
@@ -37,8 +40,8 @@ def page_of(
 
 
 def _cursor_after(row: Any) -> str:
-    values = row if isinstance(row, dict) else vars(row)
-    return f"{(values['created_at'] - _EPOCH) // _TICK}_{values['id'].hex}"
+    moment, last_id = (_from_mapping if isinstance(row, dict) else _from_record)(row)
+    return f"{(moment - _EPOCH) // _TICK}_{last_id.hex}"
 
 
 def _position(cursor: str) -> tuple[datetime, UUID]:

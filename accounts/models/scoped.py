@@ -27,20 +27,20 @@ class Scoped(models.QuerySet[Row]):
             return self.filter(brain=actor.brain.id)
         return self.filter(brain__organisation=actor.organisation_id)
 
-    def find(self, name: str | UUID) -> Row:
-        """The record with this id or reference."""
-        found = self.filter(self._named(str(name).strip().lower()))[:1]
-        if not found:
-            kind = str(self.model._meta.verbose_name).capitalize()
-            raise NotFound(f"{kind} '{reveal(str(name)[:80])}' was not found.")
-        return found[0]
-
-    def _named(self, name: str) -> models.Q:
+    def named(self, name: str | UUID) -> Self:
+        """At most one record: the one with this id or reference."""
+        name = str(name).strip().lower()
         if is_uuid(name):
-            return models.Q(id=name)
+            return self.filter(id=name)
         if is_reference(name) and issubclass(self.model, ReferencedRecord):
-            return models.Q(reference=name)
-        return models.Q(id__in=[])
+            return self.filter(reference=name)
+        return self.none()
+
+    def find(self, name: str | UUID) -> Row:
+        for record in self.named(name):
+            return record
+        kind = str(self.model._meta.verbose_name).capitalize()
+        raise NotFound(f"{kind} '{reveal(str(name)[:80])}' was not found.")
 
 
 class BrainRecord(Record):

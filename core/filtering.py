@@ -1,0 +1,47 @@
+"""The filters that a list takes from its URL, the same in the API and in the console."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import django_filters
+from django import forms
+from django.db.models import QuerySet
+
+from core.errors import Invalid
+
+
+class _AnyCaseChoice(forms.ChoiceField):
+    def to_python(self, value: Any) -> str:
+        known = {str(choice).lower(): str(choice) for choice, _ in self.choices}  # type: ignore[union-attr, misc]
+        return known.get(str(value).lower(), str(value)) if value else ""
+
+    def validate(self, value: str) -> None:
+        if value and not self.valid_value(value):
+            names = ", ".join(str(choice) for choice, _ in self.choices)  # type: ignore[union-attr, misc]
+            raise forms.ValidationError(f"Use one of {names}.")
+
+
+class OneOf(django_filters.Filter):
+    """One of `choices`, in any letter case."""
+
+    field_class = _AnyCaseChoice
+
+    def filter(self, qs: QuerySet[Any], value: str) -> QuerySet[Any]:
+        return qs.filter(**{self.field_name: value}) if value else qs
+
+
+class Filters(django_filters.FilterSet):
+    """Subclasses name their filters and say in `visible` what the actor may see."""
+
+    def __init__(self, data: Mapping[str, Any], *, actor: Any) -> None:
+        self.actor = actor
+        super().__init__(data, queryset=self.visible())
+
+    def visible(self) -> QuerySet[Any]:
+        raise NotImplementedError
+
+    def matching(self) -> QuerySet[Any]:
+        for field, messages in self.errors.items():
+            raise Invalid(messages[0], field=field)
+        matched: QuerySet[Any] = self.qs
+        return matched

@@ -1,0 +1,1 @@
+"""Starting, recording and finishing runs, with all that follows from each."""

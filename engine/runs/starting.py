@@ -1,0 +1,96 @@
+"""Queueing a run of one of the brain's own workflows."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from accounts.permissions import Permission
+from core import limits
+from core.encryption import encrypt
+from core.errors import Conflict, Forbidden, NotFound
+from core.text import checked_text
+from core.transactions import atomically
+from core.wakeups import announce
+from grading.tallies import retally
+from workflows.models import Origin, Run, Workflow
+from workflows.operations.runs import ADVANCE_JOB
+from workflows.queries.releases import definition_of
+from workflows.queries.workflows import find_workflow
+
+_URL_CHARACTERS = 2_000
+
+
+@atomically
+def request_run(
+    *,
+    actor: Actor,
+    code: str,
+    message: str = "",
+    variables: Mapping[str, str] | None = None,
+    callback_url: str = "",
+    caller_jwt: str = "",
+    origin: Origin = Origin.API,
+) -> Run:
+    """Start a RUNNABLE workflow for a caller. The other types have their own ways in."""
+    actor.require(Permission.RUN)
+    workflow = find_workflow(actor, code)
+    if workflow.retired_at:
+        raise NotFound(f"Workflow '{code}' has been retired.")
+    if workflow.is_external:
+        raise Conflict(f"{code} runs elsewhere and only reports here, so it can't be started.")
+    if workflow.type != "RUNNABLE":
+        raise Conflict(f"Only a RUNNABLE workflow can be started; {code} is {workflow.type}.")
+    for text in (*(variables or {}), *(variables or {}).values()):
+        checked_text(text, field="variables", limit=limits.TEXT_CHARACTERS)
+    checked_text(caller_jwt, field="caller_jwt", limit=limits.NOTE_CHARACTERS)
+    return start_run(
+        actor=actor,
+        workflow=workflow,
+        release_id=actor.own_brain.release_id,
+        origin=origin,
+        input=checked_text(message, field="input_message", limit=limits.TEXT_CHARACTERS),
+        variables=dict(variables or {}),
+        callback_url=checked_text(callback_url, field="callback_url", limit=_URL_CHARACTERS),
+        encrypted_caller_jwt=encrypt(caller_jwt) if caller_jwt else "",
+    )
+
+
+@atomically
+def start_run(
+    *, actor: Actor, workflow: Workflow, release_id: UUID | None, origin: Origin, **values: Any
+) -> Run:
+    """Queue the workflow as that release defines it. The caller has checked the actor."""
+    spec = definition_of(release_id).workflows.get(workflow.code)
+    if spec is None:
+        raise Conflict(f"{workflow.code} has been retired, so it can't run.")
+    if spec.approvers and origin != Origin.TASK:
+        raise Forbidden(f"{workflow.code} runs only from a task that people have approved.")
+    run = Run.objects.create(
+        brain=workflow.brain,
+        workflow=workflow,
+        release_id=release_id,
+        version=str(spec.version),
+        origin=origin,
+        ready_at=timezone.now(),
+        **values,
+    )
+    record_event(actor=actor, subject=run, verb="started", workflow=workflow.code)
+    retally(workflow.brain, added=[run])
+    announce("work", ADVANCE_JOB)
+    return run
+
+
+def called_by(parent: Run) -> dict[str, Any]:
+    """The fields that place a new run below this one in its call tree."""
+    return {
+        "parent": parent,
+        "root_id": parent.root_id or parent.id,
+        "nesting": parent.nesting + 1,
+        "hops": parent.hops + 1,
+        "entry_depth": parent.entry_depth,
+        "caused_by": parent.caused_by,
+    }

@@ -1,0 +1,28 @@
+"""Every system tool, and the one way to call any of them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+
+from core.errors import Forbidden, NotFound
+from core.text import reveal
+from core.transactions import atomically
+from engine.tools import grading, inbox, members
+from engine.tools.declaration import SystemTool, ToolCall, Waiting
+
+TOOLS: dict[str, SystemTool] = {
+    tool.name: tool for module in (inbox, grading, members) for tool in module.TOOLS
+}
+
+
+@atomically
+def call_tool(name: str, arguments: Mapping[str, Any], call: ToolCall) -> str | Waiting:
+    """A call that is refused raises, and has written nothing."""
+    tool = TOOLS.get(name)
+    if tool is None:
+        raise NotFound(f"There is no system tool named '{reveal(name[:80])}'.")
+    if call.run is None and not tool.direct:
+        raise Forbidden(f"{name} works only inside a run.")
+    with transaction.atomic():
+        return tool.handler(call, tool.parse(arguments))

@@ -1,0 +1,41 @@
+import django_filters
+from django.db.models import QuerySet
+
+from core.filtering import Filters, OneOf
+from inbox.models import Entry, EntryStatus, Task, TaskStatus
+from workflows.queries.workflows import workflow_ids
+
+
+class EntryFilter(Filters):
+    status = OneOf(choices=EntryStatus.choices)
+    routing_type = django_filters.CharFilter()
+    created_since = django_filters.IsoDateTimeFilter("created_at", "gte")
+
+    def visible(self) -> QuerySet[Entry]:
+        return Entry.objects.visible_to(self.actor)
+
+
+class TaskFilter(Filters):
+    status = OneOf(choices=TaskStatus.choices)
+    entry_id = django_filters.CharFilter(method="of_entry")
+    workflow = django_filters.CharFilter(method="of_workflow")
+    assigned_to = django_filters.CharFilter(
+        method="of_assignee", help_text="An email address, `me` or `nobody`."
+    )
+    created_since = django_filters.IsoDateTimeFilter("created_at", "gte")
+
+    def visible(self) -> QuerySet[Task]:
+        return Task.objects.visible_to(self.actor)
+
+    def of_entry(self, tasks: QuerySet[Task], _: str, name: str) -> QuerySet[Task]:
+        return tasks.filter(entry__in=Entry.objects.visible_to(self.actor).named(name))
+
+    def of_workflow(self, tasks: QuerySet[Task], _: str, code: str) -> QuerySet[Task]:
+        return tasks.filter(workflow__in=workflow_ids(self.actor, code))
+
+    def of_assignee(self, tasks: QuerySet[Task], _: str, who: str) -> QuerySet[Task]:
+        if who == "nobody":
+            return tasks.filter(assignee=None)
+        if who == "me":
+            return tasks.filter(assignee=self.actor.id)
+        return tasks.filter(assignee__user__email=who.lower())

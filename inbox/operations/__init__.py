@@ -1,0 +1,1 @@
+"""Writes to entries and tasks. `engine.inbox` composes those that start or stop a run."""

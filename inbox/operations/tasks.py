@@ -1,0 +1,186 @@
+"""Adding, editing and assigning tasks."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from attention.operations.items import readdress_items
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from accounts.models import Brain, Member
+from accounts.permissions import Permission
+from accounts.queries import active_member
+from core import limits
+from core.errors import Conflict, Invalid, NotFound
+from core.text import checked_text
+from core.transactions import atomically
+from core.unset import UNSET, Unset
+from core.wakeups import announce
+from inbox.models import SETTLED_STATUSES, Entry, Task, TaskStatus
+from inbox.operations.changes import (
+    authors_with,
+    change_task,
+    require_waiting,
+    revise_task,
+    revise_waiting,
+    standing_of,
+)
+from workflows.models import Workflow
+from workflows.queries.workflows import find_workflow
+
+ROUTE_JOB = "route task"
+_TASK_WORKFLOW_TYPES = ("RUNNABLE", "TRIGGERED", "TOOL")
+
+
+@atomically
+def add_task(
+    *,
+    actor: Actor,
+    entry: Entry,
+    workflow_code: str | None = None,
+    action: str = "",
+    assigned_to: str | None = None,
+) -> Task:
+    actor.require(Permission.TRIAGE)
+    return create_task(
+        actor=actor,
+        entry=entry,
+        workflow=_workflow_for_task(actor.within(entry.brain), workflow_code),
+        action=_checked_action(action),
+        assignee=_assignee(actor, assigned_to, field="assigned_to"),
+    )
+
+
+def create_task(*, actor: Actor, entry: Entry, **values: Any) -> Task:
+    """Part of an operation that has checked the actor. The engine routes the task next."""
+    task = Task.objects.create(
+        brain_id=entry.brain_id,
+        entry=entry,
+        hops=actor.cause.hops + 1,
+        authors=authors_with(values.pop("authors", []), actor),
+        unrouted_since=timezone.now(),
+        **values,
+    )
+    assigned_to = task.assignee.email if task.assignee else None
+    record_event(
+        actor=actor, subject=task, verb="added", workflow=task.workflow_code, to=assigned_to
+    )
+    announce("work", ROUTE_JOB)
+    return task
+
+
+@atomically
+def edit_task(
+    *,
+    actor: Actor,
+    task: Task,
+    action: str | None = None,
+    workflow_code: str | Unset | None = UNSET,
+    revision: int | None = None,
+) -> Task:
+    """Change what a waiting task would run. Its assignee may change the instructions."""
+    task = task.locked()
+    require_say_over(actor, task)
+    values: dict[str, Any] = {}
+    if action is not None and action != task.action:
+        values["action"] = _checked_action(action)
+    if workflow_code is not UNSET and (workflow_code or "") != task.workflow_code:
+        actor.require(Permission.TRIAGE)
+        values["workflow"] = _workflow_for_task(actor.within(task.brain), workflow_code)
+    if values:
+        require_waiting(task, revision=revision)
+        record_event(actor=actor, subject=task, verb="edited", was=task.action, to=action)
+        revise_task(
+            actor=actor,
+            task=task,
+            because=f"its {' and '.join(values)} changed",
+            authors=authors_with(task.authors, actor),
+            was_edited=task.was_edited or actor.is_person,
+            **values,
+        )
+    return task
+
+
+@atomically
+def assign_task(*, actor: Actor, task: Task, email: str | None, field: str = "email") -> Task:
+    """Hand the task to an active member, or to nobody."""
+    actor.require(Permission.ASSIGN)
+    assignee = _assignee(actor, email, field=field)
+    task = task.locked()
+    if assignee != task.assignee:
+        if task.is_settled:
+            raise Conflict(standing_of(task))
+        _hand_over(actor, task, assignee)
+    return task
+
+
+@atomically
+def retry_task(*, actor: Actor, task: Task) -> Task:
+    """A new task for the same work, which needs the same approval. The old one stays as it was."""
+    task = task.locked()
+    require_say_over(actor, task)
+    if task.status != TaskStatus.FAILED:
+        raise Conflict(f"Only a failed task can be retried; {task.reference} is {task.status}.")
+    if earlier := Task.objects.filter(retry_of=task).first():
+        raise Conflict(f"Task {task.reference} was already retried, as {earlier.reference}.")
+    retry = create_task(
+        actor=actor,
+        entry=task.entry,
+        workflow=task.workflow,
+        action=task.action,
+        assignee=task.assignee if task.assignee and task.assignee.is_active else None,
+        authors=task.authors,
+        retry_of=task,
+    )
+    record_event(actor=actor, subject=task, verb="retried", to=retry.reference)
+    return retry
+
+
+def note_workflows_changed(*, actor: Actor, brain: Brain, codes: Iterable[str]) -> None:
+    tasks = Task.objects.filter(brain=brain, workflow__code__in=list(codes))
+    revise_waiting(actor=actor, tasks=tasks, because="its workflow changed")
+
+
+def release_tasks_of(*, actor: Actor, member: Member) -> None:
+    """Return a departing member's open tasks to the queue."""
+    open_tasks = member.tasks.exclude(status__in=SETTLED_STATUSES).order_by("id")
+    for task in open_tasks.select_for_update(no_key=True):
+        _hand_over(actor, task, None)
+
+
+def require_say_over(actor: Actor, task: Task) -> None:
+    """People need the right to decide it. Agents may edit or cancel, which allows nothing."""
+    if actor.is_person:
+        actor.require_decision(task.assignee_id)
+    else:
+        actor.require(Permission.TRIAGE)
+
+
+def _hand_over(actor: Actor, task: Task, assignee: Member | None) -> None:
+    change_task(task, assignee=assignee)
+    if assignee:
+        record_event(actor=actor, subject=task, verb="assigned", to=assignee.email)
+    else:
+        record_event(actor=actor, subject=task, verb="unassigned")
+    readdress_items(brain=task.brain, source_id=task.reference, member=assignee)
+
+
+def _assignee(actor: Actor, email: str | None, *, field: str) -> Member | None:
+    return active_member(actor.organisation_id, email, field=field) if email else None
+
+
+def _workflow_for_task(actor: Actor, code: str | None) -> Workflow | None:
+    if not code:
+        return None
+    try:
+        workflow = find_workflow(actor, code.strip())
+    except NotFound as missing:
+        raise Invalid(missing.message, field="workflow_code") from None
+    if workflow.retired_at or workflow.is_external or workflow.type not in _TASK_WORKFLOW_TYPES:
+        raise Invalid(f"{workflow.code} is not a workflow that can run.", field="workflow_code")
+    return workflow
+
+
+def _checked_action(action: str) -> str:
+    return checked_text(action, field="action", limit=limits.MEBIBYTE)

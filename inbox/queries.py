@@ -1,0 +1,83 @@
+"""Reads of entries and tasks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+
+from accounts.actor import Actor
+from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
+from workflows.models import Workflow
+
+_RECORD_LENGTH = 200
+
+
+def find_entry(actor: Actor, name: str | UUID) -> Entry:
+    return Entry.objects.visible_to(actor).find(name)
+
+
+def find_task(actor: Actor, name: str | UUID) -> Task:
+    return Task.objects.visible_to(actor).select_related("workflow", "assignee__user").find(name)
+
+
+def tasks_of(entry: Entry) -> QuerySet[Task]:
+    """Oldest first."""
+    return entry.tasks.select_related("workflow", "assignee__user").order_by("created_at", "id")
+
+
+def open_task_counts(actor: Actor) -> dict[UUID | None, int]:
+    """By workflow id, the tasks that were neither completed nor cancelled."""
+    statuses = [*WAITING_STATUSES, TaskStatus.RUNNING, TaskStatus.FAILED]
+    tasks = Task.objects.visible_to(actor).filter(status__in=statuses)
+    return dict(tasks.values_list("workflow").annotate(Count("workflow")))
+
+
+def entry_scope(entry: Entry) -> dict[str, str]:
+    """The entry as prompts see it."""
+    return {
+        "reference": entry.reference,
+        "date": f"{entry.created_at:%Y-%m-%d %H:%M:%S} UTC",
+        "source": entry.source,
+        "title": entry.title,
+        "body": entry.body,
+        "status": entry.status,
+        "routingType": entry.routing_type,
+    }
+
+
+def task_scope(task: Task) -> dict[str, str]:
+    """The task as prompts see it."""
+    return {
+        "reference": task.reference,
+        "action": task.action,
+        "response": task.response,
+        "status": task.status,
+        "workflowCode": task.workflow_code,
+        "expertOpinion": task.expert_opinion,
+    }
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    approved: int
+    edited: int
+    rejected: int
+    graded: int
+    average: float | None
+
+
+def track_record_of_workflow(workflow: Workflow) -> TrackRecord:
+    """How the latest decisions on its tasks went. The edited ones count as approved too."""
+    decided = workflow.tasks.filter(decided_at__isnull=False).order_by("-decided_at")
+    rows = list(decided.values_list("decision", "was_edited", "run__grading")[:_RECORD_LENGTH])
+    decisions = Counter(decision for decision, _, _ in rows)
+    grades = [grade for _, _, grade in rows if grade is not None]
+    return TrackRecord(
+        approved=decisions[Decision.APPROVED],
+        edited=sum(edited and decision == Decision.APPROVED for decision, edited, _ in rows),
+        rejected=decisions[Decision.REJECTED],
+        graded=len(grades),
+        average=fmean(grades) if grades else None,
+    )

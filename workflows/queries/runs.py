@@ -1,0 +1,29 @@
+"""Finding runs."""
+
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from accounts.actor import Actor
+from accounts.models import Scoped
+from core.references import is_uuid
+from workflows.models import Run, RunStatus
+
+
+def find_run(actor: Actor, name: str | UUID, *, among: Scoped[Run] | None = None) -> Run:
+    """The run with this id, reference or trace id."""
+    runs = (Run.objects.select_related("workflow") if among is None else among).visible_to(actor)
+    name = str(name).strip().lower()
+    if is_uuid(name) and "-" not in name:
+        for run in runs.filter(trace_id=name):
+            return run
+    return runs.find(name)
+
+
+def call_tree_below(run: Run) -> QuerySet[Run]:
+    """The run and the runs that it called. Exact for a top run; otherwise its whole tree."""
+    return Run.objects.filter(Q(id=run.id) | Q(root_id=run.root_id or run.id))
+
+
+def waits_for_a_person(run: Run) -> bool:
+    return call_tree_below(run).filter(status=RunStatus.AWAITING_INPUT).exists()

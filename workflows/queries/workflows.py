@@ -1,0 +1,41 @@
+"""Finding workflows by code."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from accounts.actor import Actor
+from accounts.models import Brain
+from core.errors import NotFound
+from core.text import is_storable, reveal
+from workflows.format import WorkflowSpec
+from workflows.models import Workflow
+from workflows.queries.releases import definition_of
+
+
+def active_workflows(actor: Actor) -> QuerySet[Workflow]:
+    return Workflow.objects.visible_to(actor).filter(retired_at=None).order_by("name", "code")
+
+
+def find_workflow(actor: Actor, code: str) -> Workflow:
+    """The brain's workflow with this code, even if it is retired: its runs and grades remain."""
+    if is_storable(code):
+        for workflow in Workflow.objects.filter(brain=actor.own_brain.id, code=code):
+            workflow.brain = actor.own_brain
+            return workflow
+    raise NotFound(f"Workflow '{reveal(code[:80])}' was not found.")
+
+
+def workflow_ids(actor: Actor, code: str) -> list[UUID]:
+    """Read apart from the list that they filter, so that its index can give the order."""
+    return list(Workflow.objects.visible_to(actor).filter(code=code).values_list("id", flat=True))
+
+
+def live_release_id(brain_id: UUID) -> UUID | None:
+    """Read afresh, for decisions that must not rest on a release that was just replaced."""
+    return Brain.objects.values_list("release_id", flat=True).get(id=brain_id)
+
+
+def live_spec(workflow: Workflow) -> WorkflowSpec | None:
+    """What the workflow would do now. None if it is retired or runs elsewhere."""
+    return definition_of(live_release_id(workflow.brain_id)).workflows.get(workflow.code)
