@@ -14,6 +14,7 @@ from config import event_log
 from tests.support import work as background
 from tests.support.browser import chromium, visit  # noqa: F401
 from tests.support.loopback import OutsideService
+from tests.support.postgres import throwaway_postgres
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server
 from tests.support.tenants import deploy_files
@@ -143,3 +144,9 @@ def own_server(tmp_path):
     """A server that is not yet started, for tests that stop it or need other settings."""
     with Server(tmp_path) as own:
         yield own
+
+
+@pytest.fixture
+def own_postgres():
+    with throwaway_postgres() as postgres:
+        yield postgres

@@ -7,8 +7,6 @@ from concurrent.futures import Future, wait
 
 from django.utils.module_loading import import_string
 
-from core.threads import start_database_threads
-
 logger = logging.getLogger(__name__)
 
 RESTART_SECONDS = 2
@@ -21,7 +19,6 @@ class Worker:
 
     def start(self) -> None:
         """Returns at once: the queue and the jobs are loaded on the worker's own thread."""
-        start_database_threads()
         self._thread.start()
 
     def stop(self) -> None:

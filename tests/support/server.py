@@ -58,6 +58,7 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "server.log"
+        self.program = [sys.executable, str(ROOT / "manage.py")]
         self.process = None
         self._steward = None
         self._database = f"signalbox_{secrets.token_hex(6)}"
@@ -96,11 +97,11 @@ class Server:
 
     def spawn(self, *arguments):
         with self.log.open("ab") as log:
-            command = [sys.executable, str(ROOT / "manage.py"), *arguments]
+            command = [*self.program, *arguments]
             return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 
     def command(self, *arguments):
-        command = [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True)
 
     def tenant(self, files=None, variables=None, members=None):

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import connection
 
 from config.management.base import ServerCommand
+from core.threads import start_database_threads
 from engine.jobs.worker import Worker
 
 
@@ -13,6 +14,7 @@ class Command(ServerCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         connection.close()
+        start_database_threads()
         told_to_stop = threading.Event()
         for each in (signal.SIGINT, signal.SIGTERM):
             signal.signal(each, lambda *_: told_to_stop.set())
