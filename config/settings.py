@@ -38,6 +38,13 @@ if _public.scheme == "https":
     # Joining the browsers' preload list binds a whole domain, so it is for its owner to choose.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
+# smtp+tls://user:password@host:587, or smtp+ssl:// for port 465.
+CAN_SEND_EMAIL = bool(env.str("EMAIL_URL", ""))
+if CAN_SEND_EMAIL:
+    globals().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"Signalbox <signalbox@{_public.hostname}>"
+EMAIL_TIMEOUT = 20
+
 _database: dict[str, Any]
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
@@ -65,6 +72,7 @@ INSTALLED_APPS = [
     "workflows",
     "inbox",
     "grading",
+    "attention",
     "engine",
     "console",
     "unfold.apps.BasicAppConfig",

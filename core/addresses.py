@@ -38,7 +38,7 @@ def check_url(url: str, *, allowed_hosts: Collection[str] = ()) -> Destination:
     host = destination.host
     if allowed_hosts and host not in {_canonical(allowed) for allowed in allowed_hosts}:
         raise UnsafeAddress(f"{host} is not in this brain's allowed-callback-domains.")
-    if scheme != "https" and not _is_opened(host):
+    if scheme != "https" and not is_opened(host):
         raise UnsafeAddress(f"The address of {host} must start with https://. {_OPEN_IT}")
     return destination
 
@@ -54,7 +54,7 @@ def check_host(host: str, port: int | None = None) -> list[str]:
     except (OSError, UnicodeError):
         raise Unreachable(f"The host {host} could not be found.") from None
     addresses = list(dict.fromkeys(str(answer[4][0]) for answer in answers))
-    if not _is_opened(host) and not all(map(_is_public, addresses)):
+    if not is_opened(host) and not all(map(_is_public, addresses)):
         raise UnsafeAddress(f"{host} is a private or reserved address. {_OPEN_IT}")
     return addresses
 
@@ -86,7 +86,7 @@ def _canonical(host: str) -> str:
     return host.strip().strip("[]").rstrip(".").lower()
 
 
-def _is_opened(host: str) -> bool:
+def is_opened(host: str) -> bool:
     return host in {_canonical(opened) for opened in settings.PRIVATE_HOSTS}
 
 

@@ -1,0 +1,1 @@
+"""The feed of what needs a person: items, waitpoints, escalations and notifications."""

@@ -1,0 +1,1 @@
+"""Writes to the feed. Each joins the transaction of whatever caused it."""

@@ -1,0 +1,51 @@
+"""Keep the stored counts of open items true. Every change to an item passes through here."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db.models import F, Subquery
+
+from attention.models import Item, Read, Tally
+from core.wakeups import announce
+
+Scope = tuple[UUID, UUID, str]
+
+
+@contextmanager
+def changing(items: Sequence[Item]) -> Iterator[None]:
+    """Wrap a change to these items or their reads. The caller has locked them."""
+    before = _share_of(items)
+    yield
+    change = _share_of(items)
+    change.subtract(before)
+    _apply(change)
+    for organisation_id in {item.organisation_id for item in items}:
+        announce(f"feed:{organisation_id}")
+
+
+def count_new(item: Item) -> None:
+    _apply(Counter([(item.organisation_id, item.brain_id, item.audience)]))
+    announce(f"feed:{item.organisation_id}")
+
+
+def _share_of(items: Sequence[Item]) -> Counter[Scope]:
+    counted = {item.pk: item for item in items if item.is_open}
+    share = Counter(
+        (item.organisation_id, item.brain_id, item.audience) for item in counted.values()
+    )
+    for item_id, member_id in Read.objects.filter(item__in=counted).values_list("item", "member"):
+        item = counted[item_id]
+        share[item.organisation_id, item.brain_id, Tally.read_scope(item.audience, member_id)] += 1
+    return share
+
+
+def _apply(change: Counter[Scope]) -> None:
+    for (organisation_id, brain_id, scope), amount in change.items():
+        if not amount:
+            continue
+        where = {"organisation_id": organisation_id, "brain_id": brain_id, "scope": scope}
+        free = Tally.objects.filter(**where).select_for_update(skip_locked=True).values("pk")[:1]
+        if not Tally.objects.filter(pk=Subquery(free)).update(count=F("count") + amount):
+            Tally.objects.create(**where, count=amount)

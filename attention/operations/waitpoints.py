@@ -1,0 +1,121 @@
+"""How a waitpoint ends, and what happens to it short of a decision."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from accounts.permissions import Permission
+from accounts.queries import active_member
+from attention.models import Waitpoint, WaitpointStatus
+from attention.operations.items import close_items, readdress_items
+from core.errors import Conflict
+from core.transactions import atomically
+from core.wakeups import announce
+from workflows.models import Run
+from workflows.operations.runs import wake_runs_waiting_on
+
+NOBODY_ANSWERED = "Nobody answered before the deadline."
+
+
+def lock(waitpoint: Waitpoint) -> Waitpoint:
+    """A parked run first, as stopping that run does, so that the two can't deadlock."""
+    if waitpoint.parks_run and waitpoint.run:
+        waitpoint.run.locked()
+    return waitpoint.locked()
+
+
+def require_pending(waitpoint: Waitpoint) -> None:
+    """Refuse whoever comes second, and tell them who came first."""
+    if waitpoint.is_overdue or waitpoint.status == WaitpointStatus.EXPIRED:
+        raise Conflict(f"This request has expired. {NOBODY_ANSWERED}")
+    if not waitpoint.is_pending:
+        reason = f": {waitpoint.reason}" if waitpoint.reason else "."
+        verb = waitpoint.status.lower()
+        raise Conflict(f"This request was already {verb} by {waitpoint.decided_by}{reason}")
+
+
+def settle(
+    waitpoint: Waitpoint,
+    *,
+    actor: Actor,
+    status: WaitpointStatus,
+    reason: str,
+    decided_by: str = "",
+    action: str = "",
+    receipt: Mapping[str, Any] | None = None,
+) -> None:
+    """End a locked, pending waitpoint, close its item and wake whoever waits."""
+    waitpoint.change(
+        status=status, reason=reason, decided_by=decided_by or actor.name, decided_at=timezone.now()
+    )
+    verb = status.lower()
+    record_event(
+        actor=actor, subject=waitpoint, verb=verb, reason=reason, revision=waitpoint.revision
+    )
+    close_items(
+        actor=actor,
+        brain=waitpoint.brain,
+        source_id=waitpoint.source_id,
+        action=action or verb,
+        receipt=receipt,
+    )
+    if waitpoint.parks_run:
+        wake_runs_waiting_on(waitpoint.id)
+    announce(f"waitpoint:{waitpoint.id}")
+
+
+def as_it_stands(waitpoint: Waitpoint) -> Waitpoint:
+    """Whoever first sees that the deadline has passed records it, so no worker is needed."""
+    return _expire(waitpoint) if waitpoint.is_overdue else waitpoint
+
+
+def expire_overdue(waitpoints: QuerySet[Waitpoint]) -> None:
+    overdue = waitpoints.filter(status=WaitpointStatus.PENDING, deadline__lte=timezone.now())
+    for waitpoint in overdue.order_by("deadline")[:500]:
+        _expire(waitpoint)
+
+
+@atomically
+def _expire(waitpoint: Waitpoint) -> Waitpoint:
+    waitpoint = lock(waitpoint)
+    if waitpoint.is_overdue:
+        system = Actor.system(waitpoint.brain)
+        settle(waitpoint, actor=system, status=WaitpointStatus.EXPIRED, reason=NOBODY_ANSWERED)
+    return waitpoint
+
+
+@atomically
+def withdraw_waitpoint(*, actor: Actor, waitpoint: Waitpoint) -> Waitpoint:
+    """The agent no longer needs an answer. Withdrawing twice is harmless."""
+    actor.require(Permission.RUN)
+    waitpoint = lock(waitpoint)
+    if waitpoint.status != WaitpointStatus.WITHDRAWN:
+        require_pending(waitpoint)
+        settle(waitpoint, actor=actor, status=WaitpointStatus.WITHDRAWN, reason="")
+    return waitpoint
+
+
+@atomically
+def withdraw_waitpoints_of(*, actor: Actor, run: Run) -> None:
+    """The run has ended. What it proposed outlives it, unless it was cancelled."""
+    ended = Q(run=run) if run.cancelled else Q(run=run, parks_run=True)
+    pending = Waitpoint.objects.filter(ended, status=WaitpointStatus.PENDING)
+    for waitpoint in pending.select_for_update(no_key=True).order_by("id"):
+        settle(waitpoint, actor=actor, status=WaitpointStatus.WITHDRAWN, reason="Its run ended.")
+
+
+@atomically
+def assign_waitpoint(*, actor: Actor, waitpoint: Waitpoint, email: str | None) -> Waitpoint:
+    """Hand the decision to an active member, or to nobody."""
+    actor.require(Permission.ASSIGN)
+    assignee = active_member(actor.organisation_id, email) if email else None
+    waitpoint = lock(waitpoint)
+    require_pending(waitpoint)
+    waitpoint.change(assignee=assignee)
+    record_event(actor=actor, subject=waitpoint, verb="assigned", to=assignee and assignee.email)
+    readdress_items(brain=waitpoint.brain, source_id=waitpoint.source_id, member=assignee)
+    return waitpoint

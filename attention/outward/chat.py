@@ -1,0 +1,54 @@
+"""Sending through Apprise. Slow to import, so it is loaded on first use."""
+
+import re
+
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat
+
+from attention.outward.notifications import Notification
+from attention.outward.services import service_at
+from core.addresses import Unreachable, check_host
+from core.errors import Invalid
+
+TIMEOUT_SECONDS = 20
+
+# Chat services read @name and <!channel> as orders to ping people, and <url|words> as a link.
+_MARKUP = re.compile("[@<]")
+
+
+def plugin_for(address: str) -> NotifyBase:
+    service = service_at(address)
+    asset = AppriseAsset(
+        app_id="Signalbox",
+        app_desc="Signalbox",
+        http_redirects=False,
+        image_url_mask="",
+        image_url_logo="",
+        service_timeout=TIMEOUT_SECONDS,
+    )
+    plugin = Apprise.instantiate(address, asset=asset)
+    if plugin is None or (service.names_host and plugin.host != service.host):
+        raise Invalid(f"That is not a complete {service.scheme}:// address.", field="address")
+    return plugin
+
+
+def send(address: str, notification: Notification) -> None:
+    host = service_at(address).host
+    check_host(host)
+    delivered = Apprise(plugin_for(address)).notify(
+        title=_inert(notification.title),
+        body=_inert(notification.text),
+        body_format=NotifyFormat.TEXT,
+    )
+    if not delivered:
+        raise Unreachable(f"{host} did not accept the notification. Check the channel's address.")
+
+
+def _inert(text: str) -> str:
+    return _MARKUP.sub(
+        lambda found: (
+            "@\N{ZERO WIDTH SPACE}"
+            if found[0] == "@"
+            else "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}"
+        ),
+        text,
+    )

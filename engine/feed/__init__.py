@@ -1,0 +1,1 @@
+"""Use cases of the feed that reach into tasks, runs and brains."""
