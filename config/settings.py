@@ -49,7 +49,11 @@ _database: dict[str, Any]
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
     _database["OPTIONS"] = {
-        "connect_timeout": 10,
+        "connect_timeout": "10",
+        # Notice in half a minute, not two hours, that a database host has vanished.
+        "keepalives_idle": "15",
+        "keepalives_interval": "5",
+        "keepalives_count": "3",
         # A frozen process must not keep its row locks from the worker that takes over.
         "options": f"-c idle_in_transaction_session_timeout={WORKER_TIMEOUT_SECONDS:.0f}s",
     } | _database.get("OPTIONS", {})
@@ -94,6 +98,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "config.outages.DatabaseOutages",
 ]
 
 ROOT_URLCONF = "config.urls"

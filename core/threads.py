@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import select
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
@@ -22,11 +23,24 @@ class DatabaseThreads:
 
 
 def _tidily(work: Callable[[], Result]) -> Result:
+    if _server_has_spoken() and not connection.is_usable():
+        connection.close()
     try:
         return work()
     finally:
         if connection.errors_occurred:
             connection.close_if_unusable_or_obsolete()
+
+
+def _server_has_spoken() -> bool:
+    """PostgreSQL writes to an idle connection to end it. Looking costs no round trip."""
+    if connection.vendor != "postgresql" or connection.connection is None:
+        return False
+    if connection.connection.closed:
+        return True
+    waiting = select.poll()
+    waiting.register(connection.connection.fileno(), select.POLLIN)
+    return bool(waiting.poll(0))
 
 
 _shared: DatabaseThreads | None = None
