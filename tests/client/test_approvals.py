@@ -1,0 +1,170 @@
+import asyncio
+import signal
+from dataclasses import dataclass
+from decimal import Decimal
+
+import pytest
+
+from signalbox import AsyncSignalbox, Denied, Refused, Signalbox
+from tests.support.desk import Desk, in_background
+
+REFUND = {"key": "refund-17", "title": "Refund A-17", "tool": "refund"}
+
+
+def outcome_of(desk, card):
+    return desk.json("inbox", "get", card["id"])["payload"]
+
+
+def test_an_approval_returns_the_arguments_value_for_value(desk, box):
+    arguments = {"amount": 0, "account": 2**70, "rate": 0.1, "note": "\u202e", "to": [None, False]}
+    agent = in_background(box.request_approval, **REFUND, arguments=arguments)
+    desk.approve(desk.card(agent))
+
+    decision = agent.result()
+    assert decision
+    assert (decision.arguments, decision.edited) == (arguments, False)
+    assert decision.decided_by == desk.tenant.emails["owner"]
+
+
+def test_the_async_client_gets_a_rejection_with_its_reason(desk):
+    box = AsyncSignalbox(desk.tenant.url, desk.tenant.key)
+    agent = in_background(asyncio.run, box.request_approval(**REFUND))
+    desk.reject(desk.card(agent), "Already refunded.")
+
+    decision = agent.result()
+    assert not decision
+    assert (decision.status, decision.reason) == ("REJECTED", "Already refunded.")
+
+
+def test_an_unanswered_request_expires_and_blames_nobody(box):
+    decision = box.request_approval(**REFUND, timeout=1)
+
+    assert (decision.approved, decision.status) == (False, "EXPIRED")
+    assert "Nobody answered" in decision.message
+
+
+def test_one_approval_lets_one_of_two_workers_go_ahead(desk, box):
+    workers = {
+        name: in_background(box.request_approval, **REFUND, claimant=name) for name in ("a", "b")
+    }
+    desk.approve(desk.card())
+
+    by_status = {worker.result().status: name for name, worker in workers.items()}
+    assert set(by_status) == {"APPROVED", "TAKEN"}
+    assert box.request_approval(**REFUND, claimant=by_status["APPROVED"])
+    assert box.request_approval(**REFUND).status == "TAKEN"
+    assert len(desk.json("inbox", "list", "--state", "all")) == 1
+
+
+def test_a_key_cannot_carry_an_approval_over_to_other_arguments(desk, box):
+    desk.ask(**REFUND, arguments={"amount": 1})
+    desk.approve(desk.card())
+
+    with pytest.raises(Refused) as refusal:
+        box.request_approval(**REFUND, arguments={"amount": 1000})
+
+    assert refusal.value.status == 409
+
+
+def test_a_waiting_agent_rides_out_a_killed_server(own_server):
+    with Desk(own_server.start("--no-worker").tenant()) as desk:
+        box = Signalbox(desk.tenant.url, desk.tenant.key, patience=0)
+        agent = in_background(box.request_approval, **REFUND)
+        card = desk.card(agent)
+
+        own_server.stop(signal.SIGKILL)
+        own_server.start("--no-worker")
+        desk.approve(card)
+
+        assert agent.result()
+
+
+def test_an_escalation_returns_the_answer(desk, box):
+    agent = in_background(box.escalate, key="which", title="Which warehouse?")
+    [item] = desk.items("escalation", unless=agent)
+    desk.run("escalation", "resolve", item["source_id"], "--action=approve", "--resolution=Leeds")
+
+    assert agent.result().reason == "Leeds"
+
+
+def test_a_guarded_function_runs_with_the_edit_and_reports_success(desk, box):
+    @box.guard(title="Refund {amount} on {order}", hide=["password"])
+    def refund(order, amount, password, notify=True):
+        return order, amount, password
+
+    agent = in_background(refund, "A-17", 40, "open sesame")
+    card = desk.card(agent)
+    assert card["title"] == "Refund 40 on A-17"
+    assert card["payload"]["arguments"] == {"order": "A-17", "amount": 40, "notify": True}
+    assert "sesame" not in str(card)
+
+    mistyped = '{"order": "A-17", "amount": "ten", "notify": true}'
+    approve = ("waitpoint", "approve", card["source_id"], "--yes")
+    assert "amount" in desk.refused(*approve, "--arguments", mistyped)
+    desk.approve(card, {"order": "A-17", "amount": 25, "notify": True})
+
+    assert agent.result() == ("A-17", 25, "open sesame")
+    assert outcome_of(desk, card)["progress"] == "succeeded"
+
+
+def test_a_guarded_coroutine_that_raises_reports_its_failure(desk, box):
+    @box.guard()
+    async def refund(amount):
+        raise ConnectionError("The bank is closed.\0")
+
+    agent = in_background(asyncio.run, refund(40))
+    desk.approve(card := desk.card(agent))
+
+    assert isinstance(agent.exception(), ConnectionError)
+    assert "The bank is closed." in str(outcome_of(desk, card))
+
+
+def test_a_rejected_call_raises_with_the_reason_and_does_not_run(desk, box):
+    ran = []
+    agent = in_background(box.guard()(lambda amount: ran.append(amount)), 40)
+    desk.reject(desk.card(agent), "Too much.")
+
+    assert isinstance(agent.exception(), Denied)
+    assert "Too much." in str(agent.exception())
+    assert ran == []
+
+
+@dataclass
+class Payment:
+    amount: Decimal
+
+
+def test_values_that_are_not_json_are_shown_but_cannot_be_edited(desk, box):
+    payment = Payment(Decimal("9.90"))
+    agent = in_background(box.guard()(lambda payment: payment), payment)
+    card = desk.card(agent)
+    desk.approve(card)
+
+    assert card["payload"]["arguments"] == {"payment": {"amount": "9.90"}}
+    assert card["payload"]["editable"] is False
+    assert agent.result() is payment
+
+
+def test_an_object_that_changes_while_it_waits_is_not_acted_on(desk, box):
+    payment = Payment(Decimal(1))
+    agent = in_background(box.guard()(lambda payment: payment), payment)
+    card = desk.card(agent)
+    payment.amount = Decimal(1000)
+    desk.approve(card)
+
+    assert "changed while the call waited" in str(agent.exception())
+
+
+def test_hiding_a_parameter_that_does_not_exist_is_an_error(box):
+    with pytest.raises(TypeError, match="pasword"):
+        box.guard(hide=["pasword"])(lambda password: None)
+
+
+def test_a_run_is_recorded_once_and_a_grade_of_zero_is_a_grade(desk, box):
+    run = box.record_run("refunds", input="Hello", response="Go away", key="run-1")
+    entry = box.file_entry(title="Rude reply", body="It told the customer to go away.")
+    graded = box.set_grade(run["reference"], 0, entry=entry["reference"])
+
+    assert box.record_run("refunds", input="Hello", response="Go away", key="run-1") == run
+    assert (graded["grading"], graded["inboxEntryReference"]) == (0, entry["reference"])
+    assert len(desk.json("run", "list")) == 1

@@ -1,0 +1,96 @@
+import asyncio
+from typing import Any, TypedDict
+
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import interrupt
+
+from signalbox import Signalbox
+from signalbox.adapters.langgraph import Approvals, ask
+from tests.support.desk import in_background
+from tests.support.scripted_model import API_KEY, call, say
+
+THREAD = {"configurable": {"thread_id": "1"}}
+
+
+class State(TypedDict):
+    answers: Any
+
+
+def graph_of(node):
+    builder = StateGraph(State).add_node("node", lambda state: {"answers": node()})
+    return builder.add_edge(START, "node").compile(checkpointer=InMemorySaver())
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, model, mode):
+    refunds = []
+
+    def refund(amount: int) -> str:
+        """Refund an order."""
+        refunds.append(amount)
+        return "Refunded."
+
+    calls = call("refund", amount=5) + call("refund", amount=40) + call("refund", amount=900)
+    model.script(calls, say("Finished."))
+    graph = create_agent(
+        ChatOpenAI(model="gpt-6.1-sol", base_url=f"{model.url}/v1", api_key=API_KEY),
+        tools=[refund],
+        middleware=[HumanInTheLoopMiddleware({"refund": True}, interrupt_mode=mode)],
+        checkpointer=InMemorySaver(),
+    )
+    agent = in_background(Approvals(box).invoke, graph, {"messages": ["Refund me."]}, THREAD)
+    waiting = desk.items("waitpoint", 3, unless=agent)
+    cards = {card["payload"]["arguments"]["amount"]: card for card in waiting}
+
+    desk.approve(cards[5])
+    desk.approve(cards[40], {"amount": 25})
+    desk.reject(cards[900], "Over the limit.")
+
+    assert agent.result()["messages"][-1].text == "Finished."
+    assert sorted(refunds) == [5, 25]
+    assert "Over the limit." in "\n".join(model.requests[-1].tool_results)
+
+
+def test_plain_interrupts_in_one_node_get_true_and_false_and_one_card_each(desk, box):
+    graph = graph_of(lambda: [interrupt("Send the email?"), interrupt({"delete": "everything"})])
+    agent = in_background(asyncio.run, Approvals(box).ainvoke(graph, {"answers": None}, THREAD))
+
+    first = desk.card(agent)
+    desk.approve(first)
+    second = desk.card(agent)
+    desk.reject(second, "No.")
+
+    assert agent.result() == {"answers": [True, False]}
+    assert first["title"] == "Send the email?"
+    assert second["payload"]["arguments"] == {"delete": "everything"}
+    assert len(desk.json("inbox", "list", "--state", "all")) == 2
+
+
+def test_ask_returns_the_whole_decision_also_when_the_node_is_replayed(desk, box):
+    def node():
+        refused, edited = ask("Delete it?"), ask("Refund?", arguments={"amount": 40})
+        return [bool(refused), refused.reason, edited.arguments]
+
+    agent = in_background(Approvals(box).invoke, graph_of(node), {"answers": None}, THREAD)
+    desk.reject(desk.card(agent), "We need it.")
+    desk.approve(desk.card(agent), {"amount": 25})
+
+    assert agent.result() == {"answers": [False, "We need it.", {"amount": 25}]}
+
+
+def test_a_paused_thread_that_is_picked_up_again_asks_under_the_same_key(service):
+    graph = graph_of(lambda: interrupt("Send the email?"))
+    approvals = Approvals(Signalbox(service.url, "key", patience=0))
+    service.respond = lambda request: (401, {"error": "Revoked."})
+    with pytest.raises(Exception, match="Revoked"):
+        approvals.invoke(graph, {"answers": None}, THREAD)
+
+    service.respond = lambda request: (500, {})
+
+    assert approvals.invoke(graph, None, THREAD) == {"answers": False}
+    assert service.requests[0].json == service.requests[1].json
