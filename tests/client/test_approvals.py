@@ -104,7 +104,7 @@ def test_a_guarded_function_runs_with_the_edit_and_reports_success(desk, box):
     desk.approve(card, {"order": "A-17", "amount": 25, "notify": True})
 
     assert agent.result() == ("A-17", 25, "open sesame")
-    assert outcome_of(desk, card)["progress"] == "succeeded"
+    assert outcome_of(desk, card)["progress"] == "approved, done"
 
 
 def test_a_guarded_coroutine_that_raises_reports_its_failure(desk, box):

@@ -46,7 +46,7 @@ def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, mode
     told = "\n".join(model.requests[-1].tool_results)
     assert "Over the limit." in told
     assert "changed the arguments" in told
-    assert desk.json("inbox", "get", cards[40]["id"])["payload"]["progress"] == "succeeded"
+    assert desk.json("inbox", "get", cards[40]["id"])["payload"]["progress"] == "approved, done"
 
 
 def test_the_tool_does_not_run_when_the_server_fails(service, model, start, refunds):
