@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 from django.utils import timezone
 
+from inbox.models import Task
+from inbox.queries import task_scope, tasks_of
 from workflows.format import BlueprintEntrySpec, BrainDefinition, SkillBookSpec, SkillSpec
 from workflows.format.knowledge import CATEGORY_SPAN, SkillCategory, same_words
 from workflows.models import Run
@@ -25,6 +27,7 @@ def template_context(run: Run, **extra_scopes: Any) -> Scope:
         "input": run.variables,
         "inboxEntry": run.frozen.get("inboxEntry"),
         "task": run.frozen.get("task"),
+        "inboxTasks": lambda: _sibling_tasks(run),
         "now": lambda: _clock(run),
         "run": lambda: _subject(run.subject) if run.subject else None,
         "skillBooks": lambda: _skill_books(definition_of(run.release_id)),
@@ -50,6 +53,11 @@ def result_scope(text: str, *, failed: bool = False) -> Scope:
 
 def _integer(digits: str) -> int | str:
     return int(digits) if len(digits) < 1000 else digits
+
+
+def _sibling_tasks(run: Run) -> list[dict[str, str]]:
+    task = Task.objects.filter(run=run).select_related("entry").first()
+    return [task_scope(sibling) for sibling in tasks_of(task.entry)] if task else []
 
 
 def _clock(run: Run) -> Scope:

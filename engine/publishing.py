@@ -10,6 +10,7 @@ from workflows.format import BrainDefinition, LoadedBrain
 from workflows.format.checking import check_brain
 from workflows.models import Release
 from workflows.operations.releases import Provenance, publish_release
+from workflows.queries.releases import definition_of
 
 
 def checked(files: Mapping[str, str]) -> LoadedBrain:
@@ -24,6 +25,24 @@ def publish(
     provenance: Provenance,
     at: datetime | None = None,
 ) -> Release:
-    return publish_release(
+    before = definition_of(brain.release_id)
+    release = publish_release(
         actor=actor, brain=brain, definition=definition, provenance=provenance, at=at
     )
+    codes = [
+        code
+        for code in before.workflows
+        if _what_runs(before, code) != _what_runs(definition, code)
+    ]
+    note_workflows_changed(actor=actor, brain=brain, codes=codes)
+    return release
+
+
+def _what_runs(brain: BrainDefinition, code: str) -> object:
+    """What an approver is shown of a workflow: the file, and the tools that it can call."""
+    workflow = brain.workflows.get(code)
+    if workflow is None:
+        return None
+    called = [call.tool for call in workflow.input_tools]
+    names = (*workflow.tools, *workflow.available_tools, *called)
+    return workflow, [brain.tools.get(name) for name in names]

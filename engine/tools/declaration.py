@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from accounts.actor import Actor
-from core.errors import Invalid
+from core.errors import Forbidden, Invalid
 from core.references import is_reference, is_uuid
 from core.text import reveal
 from workflows.models import Run
@@ -23,6 +23,12 @@ class ToolCall:
     actor: Actor
     run: Run | None = None
     call_id: str = ""
+
+    @property
+    def own_run(self) -> Run:
+        if self.run is None:
+            raise Forbidden("This tool works only inside a run.")
+        return self.run
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ tools: refund, list_users
 ---
 Be warm. Be brief.
 """,
-    "blueprints/shop/blueprint.yml": "name: Shop\ncategories:\n  - name: Facts\n  - name: Lessons\n",
+    "blueprints/shop/blueprint.yml": "name: Shop\ncategories:\n- name: Facts\n- name: Lessons\n",
     ENTRY: "---\nname: Opening hours\ncategory: facts\n---\nWe open at nine.\n",
     "workflows/persona.md": "---\nname: Persona\ncode: WF-PERSONA\ntype: SYSTEM\n---\nBe kind.\n",
     CHAT: """\

@@ -36,7 +36,7 @@ def test_tags_render(template, expected):
     "text",
     [
         "{{input.*}} {{input.<param>}} {{…}} {{}} {{ a b }} {{> partial}} {{!note}}",
-        '{"a": {"b": 1}} {{"key": 1}} \\{{ and }}',
+        '{"a": {"b": 1}} {{"key": 1}} \\{{ and so }}',
         "{{#if input.name}} never closed",
         "never opened {{/if}} {{/tasks}}",
         "{{#if a && b}}x{{/if}}",

@@ -37,7 +37,7 @@ def replace_in_file(brain: BrainDefinition, *, path: str, old: str, new: str) ->
 
 
 def replace_in_entry(
-    brain: BrainDefinition, *, title: str, category: str | None, old: str, new: str
+    brain: BrainDefinition, *, title: str, category: str, old: str, new: str
 ) -> Edit:
     file = brain.files[lookups.entry_titled(brain, title, category).path]
     *_, body = yaml_span(file.text, markdown=True)
@@ -66,14 +66,14 @@ def new_entry(brain: BrainDefinition, *, category: str, title: str, content: str
 def new_skill(
     brain: BrainDefinition,
     *,
-    book_code: str,
+    skillbook_code: str,
     category_title: str,
     title: str,
     description: str,
     content: str,
     reserved_codes: Collection[str],
 ) -> Edit:
-    book = lookups.book_coded(brain, book_code)
+    book = lookups.book_coded(brain, skillbook_code)
     place = lookups.place_of_category(book, category_title)
     category = book.categories[place]
     codes = [f"{book.prefix}{category.index + number}" for number in range(1, CATEGORY_SPAN)]

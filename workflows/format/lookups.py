@@ -47,7 +47,7 @@ def blueprint_with_category(brain: BrainDefinition, name: str) -> BlueprintSpec:
     raise _not_among("category", name, (category.name for category in brain.memory_categories))
 
 
-def entries_in(brain: BrainDefinition, category: str | None) -> list[BlueprintEntrySpec]:
+def entries_in(brain: BrainDefinition, category: str) -> list[BlueprintEntrySpec]:
     """The entries of one category, or of all when none is given."""
     if not category:
         return brain.memory
@@ -55,7 +55,7 @@ def entries_in(brain: BrainDefinition, category: str | None) -> list[BlueprintEn
     return [entry for entry in brain.memory if same_words(entry.category, category)]
 
 
-def entry_titled(brain: BrainDefinition, title: str, category: str | None) -> BlueprintEntrySpec:
+def entry_titled(brain: BrainDefinition, title: str, category: str) -> BlueprintEntrySpec:
     entries = entries_in(brain, category)
     found = [entry for entry in entries if same_words(entry.name, title)]
     if not found:

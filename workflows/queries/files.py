@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain
+from workflows.format import FileKind
 from workflows.format.lock import LOCK_PATH, digest_of, write_lock
 from workflows.models import BrainFile, FileVersion, Release, ReleaseCause
 from workflows.queries.releases import live_definition
@@ -32,6 +33,11 @@ class FileChange:
 def files_of(actor: Actor) -> QuerySet[BrainFile]:
     """The files that are live, by path."""
     return BrainFile.objects.visible_to(actor).filter(is_removed=False).order_by("path")
+
+
+def skill_codes_ever_used(actor: Actor) -> set[str]:
+    skills = BrainFile.objects.visible_to(actor).filter(kind=FileKind.SKILL)
+    return set(skills.values_list("code", flat=True))
 
 
 def history_of(file: BrainFile) -> QuerySet[FileVersion]:
