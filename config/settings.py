@@ -9,6 +9,7 @@ import environ
 
 from config.data_folder import data_folder, generated_secret_key
 from config.logs import logging_at
+from config.rest import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from core import limits
 
 django_stubs_ext.monkeypatch()
@@ -78,7 +79,11 @@ INSTALLED_APPS = [
     "grading",
     "attention",
     "engine",
+    "api",
     "console",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
     "unfold.apps.BasicAppConfig",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

@@ -3,6 +3,7 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
+from api import urls as api
 from console import errors
 from console.urls import site
 
@@ -13,6 +14,7 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 urlpatterns = [
+    *api.urlpatterns,
     path("", RedirectView.as_view(url="/console/")),
     path("console/", site.urls),
     path("healthz", health),

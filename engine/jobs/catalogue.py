@@ -3,10 +3,14 @@
 from engine import inbox
 from engine.feed import notifying, sweeps
 from engine.jobs.declaration import Job, Sweep
+from grading.tallies import recount_after_zone_changes
 
 JOBS: tuple[Job, ...] = (
     *inbox.JOBS,
     *notifying.JOBS,
 )
 
-SWEEPS: tuple[Sweep, ...] = (*sweeps.SWEEPS,)
+SWEEPS: tuple[Sweep, ...] = (
+    *sweeps.SWEEPS,
+    Sweep("recount grades", 60, recount_after_zone_changes),
+)

@@ -1,0 +1,70 @@
+"""Checking the shape of a request. What its values may be is for the operation to say."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rest_framework import serializers
+
+from core.errors import Invalid
+from core.text import reveal
+
+
+class Text(serializers.CharField):
+    """A JSON string, exactly as it was sent."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"allow_blank": True, "trim_whitespace": False} | options)
+
+    def run_validators(self, value: Any) -> None:
+        """Whether a NUL is refused or marked depends on the field's purpose."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return str(data)
+
+
+class WholeNumber(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+def optional_text(**options: Any) -> Text:
+    return Text(required=False, allow_null=True, **options)
+
+
+class Shape(serializers.Serializer[Any]):
+    """Describes an answer in the OpenAPI document. Views build theirs directly, for speed."""
+
+
+class Body(Shape):
+    """A request's body. A field it does not know is refused, since it is probably a misspelling."""
+
+    @classmethod
+    def read(cls, data: object) -> dict[str, Any]:
+        if not isinstance(data, Mapping):
+            raise Invalid("The body must be a JSON object.")
+        body = cls(data=dict(data))
+        for name in data.keys() - body.fields.keys():
+            known = ", ".join(body.fields)
+            raise Invalid(f"'{reveal(name[:80])}' is not a field here. The fields are {known}.")
+        if not body.is_valid():
+            name, problem = next(iter(body.errors.items()))
+            raise Invalid(_first_message(problem), field=name)
+        return dict(body.validated_data)
+
+
+def _first_message(problem: Any) -> str:
+    while not isinstance(problem, str):
+        problem = next(iter(problem.values() if isinstance(problem, Mapping) else problem))
+    return str(problem)
+
+
+def whole_number(query: Mapping[str, Any], name: str, *, default: int, most: int) -> int:
+    """A query parameter from 1 to `most`."""
+    text = str(query.get(name) or default)
+    if not (text.isascii() and text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
+        raise Invalid(f"Use a whole number from 1 to {most}.", field=name)
+    return int(text)

@@ -1,0 +1,1 @@
+"""The Execution API: for programs, with a brain key, in camelCase."""

@@ -1,0 +1,55 @@
+from collections.abc import Mapping
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.bodies import Shape, Text
+from api.execution.view import ExecutionView
+from api.idempotency import IDEMPOTENCY_KEY, once
+from api.views import answer_later
+from core.errors import Invalid
+from engine.tools.direct import call_directly, output_once_settled
+from engine.tools.registry import TOOLS
+
+
+class ToolOutput(Shape):
+    output = Text()
+
+
+class ToolView(ExecutionView):
+    def spelling_of(self, field: str) -> str:
+        return field
+
+    @extend_schema(
+        summary="Call a system tool",
+        parameters=[
+            OpenApiParameter("name", location="path", enum=[n for n in TOOLS if TOOLS[n].direct]),
+            IDEMPOTENCY_KEY,
+        ],
+        request={"application/json": OpenApiTypes.OBJECT},
+        responses=ToolOutput,
+    )
+    def post(self, request: Request, name: str) -> HttpResponseBase:
+        if not isinstance(arguments := request.data, Mapping):
+            raise Invalid("The body must be a JSON object of the tool's arguments.")
+
+        def call() -> dict[str, str]:
+            output = call_directly(self.actor, name, dict(arguments))
+            return {"output": output} if isinstance(output, str) else {"task": str(output)}
+
+        answer = once(request, self.actor.own_brain, call)
+        if "task" in answer:
+            return answer_later(lambda: _settled(UUID(answer["task"])))
+        return Response(answer)
+
+
+async def _settled(task_id: UUID) -> dict[str, str]:
+    return {"output": await output_once_settled(task_id)}
+
+
+urlpatterns = [path("tools/<name>", ToolView.as_view())]
