@@ -136,6 +136,10 @@ class Waitpoint(BrainRecord):
         return json.loads(self.proposal_json)
 
     @property
+    def outcome(self) -> dict[str, Any] | None:
+        return {"ok": self.outcome_ok, "detail": self.outcome_detail} if self.outcome_at else None
+
+    @property
     def progress(self) -> str:
         """How far it has got, in words that claim no more than is known."""
         if self.is_pending:

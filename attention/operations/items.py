@@ -22,7 +22,7 @@ from attention.models import (
     WaitpointStatus,
 )
 from attention.operations.deliveries import queue_deliveries
-from attention.operations.rows import bring_back, keep_receipt, locked, resolve, update
+from attention.operations.rows import bring_back, locked, resolve, update
 from attention.operations.tallies import changing, count_new
 from core.limits import TITLE_CHARACTERS
 from core.masking import mask_secrets
@@ -92,20 +92,9 @@ def raise_item(
 
 
 @atomically
-def close_items(
-    *,
-    actor: Actor,
-    brain: Brain,
-    source_id: str,
-    action: str,
-    receipt: Mapping[str, Any] | None = None,
-) -> None:
+def close_items(*, actor: Actor, brain: Brain, source_id: str, action: str) -> None:
     """The source is settled, so its items are too, for everyone."""
-    items = locked(_open_items_of(brain, source_id))
-    resolve(items, actor=actor, action=action)
-    if receipt:
-        for item in items:
-            keep_receipt(item, receipt)
+    resolve(locked(_open_items_of(brain, source_id)), actor=actor, action=action)
 
 
 @atomically

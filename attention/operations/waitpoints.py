@@ -1,7 +1,5 @@
 """How a waitpoint ends, and what happens to it short of a decision."""
 
-from collections.abc import Mapping
-from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -46,7 +44,6 @@ def settle(
     reason: str,
     decided_by: str = "",
     action: str = "",
-    receipt: Mapping[str, Any] | None = None,
 ) -> None:
     """End a locked, pending waitpoint, close its item and wake whoever waits."""
     waitpoint.change(
@@ -57,11 +54,7 @@ def settle(
         actor=actor, subject=waitpoint, verb=verb, reason=reason, revision=waitpoint.revision
     )
     close_items(
-        actor=actor,
-        brain=waitpoint.brain,
-        source_id=waitpoint.source_id,
-        action=action or verb,
-        receipt=receipt,
+        actor=actor, brain=waitpoint.brain, source_id=waitpoint.source_id, action=action or verb
     )
     if waitpoint.parks_run:
         wake_runs_waiting_on(waitpoint.id)

@@ -39,7 +39,6 @@ def run_of(waitpoint: Waitpoint) -> Run | None:
 
 
 def describe_waitpoint(waitpoint: Waitpoint) -> dict[str, Any]:
-    reported = {"ok": waitpoint.outcome_ok, "detail": waitpoint.outcome_detail}
     description = {
         "id": waitpoint.source_id,
         "key": waitpoint.key,
@@ -53,7 +52,7 @@ def describe_waitpoint(waitpoint: Waitpoint) -> dict[str, Any]:
         "deadline": waitpoint.deadline and waitpoint.deadline.isoformat(),
         "repeatOf": waitpoint.repeat_of_id and str(waitpoint.repeat_of_id),
         "claimed": waitpoint.claimed_at is not None,
-        "outcome": reported if waitpoint.outcome_at else None,
+        "outcome": waitpoint.outcome,
     }
     if waitpoint.type in ESCALATION_TYPES:
         description["credential"] = waitpoint.credential or None

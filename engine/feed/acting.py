@@ -1,0 +1,74 @@
+"""Doing what a card offers, once, and leaving a receipt on it and in the event log."""
+
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from accounts.models import Record
+from attention.models import Item, ItemKind
+from attention.operations.rows import keep_receipt, resolve
+from attention.queries.feed import find_item, reader_of
+from core.errors import Conflict, Invalid
+from core.transactions import atomically
+from engine.feed.answering import answer_run, lock_question
+from engine.feed.origins import task_of
+from engine.feed.retrying import retry_run
+from engine.regressions import roll_back_from
+from workflows.models import Run
+
+
+@atomically
+def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> Item:
+    """The item, resolved, with the receipt in its payload."""
+    item = find_item(actor=actor, item_id=item_id)
+    _require_offered(item, action)
+    actor = actor.within(item.brain)
+    # A source is always locked before its item.
+    question = lock_question(item) if item.kind == ItemKind.RUN_NEEDS_HUMAN else None
+    item = item.locked()
+    if not item.is_open:
+        raise Conflict(
+            f"This item was already acted on: {item.resolved_action} by {item.resolved_by_name}."
+        )
+
+    run = None
+    if question:
+        run = question.run
+        produced = answer_run(actor=actor, question=question, action=action, text=text)
+    elif action == "retry":
+        run = Run.objects.get(id=item.source_id)
+        produced = retry_run(actor=actor, run=run)
+    else:
+        produced = roll_back_from(actor=actor, item=item)
+
+    receipt = _receipt(actor, item, action, run) | produced
+    subject: Record = (task_of(run) or run) if run else item
+    record_event(actor=actor, subject=subject, verb="inbox_acted", **receipt)
+    item.refresh_from_db()
+    resolve([item], actor=actor, action=action)
+    keep_receipt(item, receipt)
+    return find_item(actor=actor, item_id=item.id)
+
+
+def _require_offered(item: Item, action: str) -> None:
+    if item.kind in (ItemKind.WAITPOINT, ItemKind.ESCALATION):
+        raise Conflict(f"Decide this with `signalbox {item.kind}`, not with `inbox act`.")
+    if not item.actions:
+        raise Conflict("This item offers no action. Resolve or archive it.")
+    if not item.offers(action):
+        offered = ", ".join(each["id"] for each in item.actions)
+        raise Invalid(f"Use one of: {offered}.", field="action")
+
+
+def _receipt(actor: Actor, item: Item, action: str, run: Run | None) -> dict[str, Any]:
+    receipt = {
+        "item_id": str(item.id),
+        "action": action,
+        "acted_by": actor.name,
+        "acted_by_user_id": str(reader_of(actor).user_id),
+        "acted_at": timezone.now().isoformat(),
+    }
+    return receipt | {"agent_version": run.version, "run_id": str(run.id)} if run else receipt

@@ -1,0 +1,61 @@
+"""A run has stopped to ask a person, who answers it, takes its work over, or dismisses it."""
+
+from accounts.actor import Actor
+from attention.models import Item, Waitpoint, WaitpointStatus
+from attention.operations.waitpoints import lock, require_pending, settle
+from core.errors import Conflict
+from core.limits import NOTE_CHARACTERS
+from core.text import checked_text
+from engine.feed.origins import outermost, task_of
+from engine.inbox import route_task
+from engine.runs.finishing import cancel_run
+from inbox.models import EntryStatus, Task
+from inbox.operations.entries import file_entry
+from inbox.operations.tasks import create_task
+from workflows.models import Run
+
+
+def lock_question(item: Item) -> Waitpoint:
+    question = Waitpoint.objects.filter(id=item.source_id).first()
+    if question is None or question.run is None:
+        raise Conflict("The run that asked is gone. Resolve or archive this item.")
+    outermost(question.run).locked()
+    return lock(question)
+
+
+def answer_run(*, actor: Actor, question: Waitpoint, action: str, text: str) -> dict[str, str]:
+    """Act on a locked question, and return what that produced, for the receipt."""
+    actor.require_decision(question.assignee_id)
+    require_pending(question)
+    is_answer = action == "answer"
+    checked_text(text, field="input", limit=NOTE_CHARACTERS, required=is_answer)
+    status = WaitpointStatus.APPROVED if is_answer else WaitpointStatus.REJECTED
+    settle(question, actor=actor, status=status, reason=text, action=action)
+    if is_answer:
+        return {"delivery_id": question.source_id, "input": text}
+
+    run = outermost(Run.objects.get(waitpoints=question))
+    reason = "taken over" if action == "take_over" else "dismissed"
+    cancel_run(actor=actor, run=run, reason=text or reason)
+    if action != "take_over":
+        return {}
+    task = _task_for_the_person(actor, run, question)
+    return {"task_id": str(task.id), "task_reference": task.reference}
+
+
+def _task_for_the_person(actor: Actor, run: Run, question: Waitpoint) -> Task:
+    handover = f"Taken over from run {run.reference}, which asked:\n\n{question.body}"
+    if cancelled := task_of(run):
+        entry, action = cancelled.entry, f"{cancelled.action}\n\n{handover}".strip()
+    else:
+        entry = file_entry(
+            actor=actor,
+            title=question.title,
+            body=run.input.strip() or question.body,
+            source=run.workflow.code,
+            status=EntryStatus.PROCESSED,
+        )
+        action = handover
+    task = create_task(actor=actor, entry=entry, action=action, assignee=actor.member)
+    route_task(str(task.id))
+    return task
