@@ -11,7 +11,7 @@ from accounts.actor import Actor
 from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
 from workflows.models import Workflow
 
-_RECORD_LENGTH = 200
+RECORD_LENGTH = 200
 
 
 def find_entry(actor: Actor, name: str | UUID) -> Entry:
@@ -71,7 +71,7 @@ class TrackRecord:
 def track_record_of_workflow(workflow: Workflow) -> TrackRecord:
     """How the latest decisions on its tasks went. The edited ones count as approved too."""
     decided = workflow.tasks.filter(decided_at__isnull=False).order_by("-decided_at")
-    rows = list(decided.values_list("decision", "was_edited", "run__grading")[:_RECORD_LENGTH])
+    rows = list(decided.values_list("decision", "was_edited", "run__grading")[:RECORD_LENGTH])
     decisions = Counter(decision for decision, _, _ in rows)
     grades = [grade for _, _, grade in rows if grade is not None]
     return TrackRecord(

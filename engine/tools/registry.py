@@ -8,12 +8,12 @@ from django.db import transaction
 from core.errors import Forbidden, NotFound
 from core.text import reveal
 from core.transactions import atomically
-from engine.tools import blueprints, grading, inbox, members, schema, skills
+from engine.tools import attention, blueprints, grading, inbox, members, schema, skills
 from engine.tools.declaration import SystemTool, ToolCall, Waiting
 
 TOOLS: dict[str, SystemTool] = {
     tool.name: tool
-    for module in (inbox, grading, members, skills, blueprints, schema)
+    for module in (attention, inbox, grading, members, skills, blueprints, schema)
     for tool in module.TOOLS
 }
 TOOLS["find_available_tools"] = skills.tool_finder(TOOLS)
