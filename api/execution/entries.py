@@ -113,4 +113,4 @@ def _whole(entry: Entry) -> dict[str, object]:
     return _summary(entry) | {"body": entry.body, "tasks": tasks}
 
 
-urlpatterns = [path("inbox", EntriesView.as_view()), path("inbox/<entry>", EntryView.as_view())]
+urlpatterns = [path("inbox", EntriesView.as_view()), path("inbox/<str:entry>", EntryView.as_view())]

@@ -152,7 +152,7 @@ def _whole(run: Run) -> dict[str, object]:
 
 urlpatterns = [
     path("runs", RunsView.as_view()),
-    path("runs/<run>", RunView.as_view()),
-    path("runs/<run>/grading", GradingView.as_view()),
-    path("runs/<run>/eval", EvalView.as_view()),
+    path("runs/<str:run>", RunView.as_view()),
+    path("runs/<str:run>/grading", GradingView.as_view()),
+    path("runs/<str:run>/eval", EvalView.as_view()),
 ]

@@ -169,6 +169,6 @@ def _workflow(code: str | None, name: str | None, release_id: UUID | None) -> di
 
 urlpatterns = [
     path("inbox/tasks", TasksView.as_view()),
-    path("inbox/<entry>/tasks", EntryTasksView.as_view()),
-    path("inbox/<entry>/tasks/<task>", TaskView.as_view()),
+    path("inbox/<str:entry>/tasks", EntryTasksView.as_view()),
+    path("inbox/<str:entry>/tasks/<str:task>", TaskView.as_view()),
 ]

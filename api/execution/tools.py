@@ -52,4 +52,4 @@ async def _settled(task_id: UUID) -> dict[str, str]:
     return {"output": await output_once_settled(task_id)}
 
 
-urlpatterns = [path("tools/<name>", ToolView.as_view())]
+urlpatterns = [path("tools/<str:name>", ToolView.as_view())]

@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
+from accounts.models import Role
 from accounts.permissions import Permission
 from accounts.signatures import countersign, signers
+from attention.operations.items import widen_items
 from core import limits
 from core.errors import Conflict, Forbidden
 from core.text import checked_text
@@ -59,6 +61,10 @@ def sign_task(*, actor: Actor, task: Task, spec: WorkflowSpec, note: str) -> dic
         change_task(task, signatures=signatures, expert_opinion=opinion)
         record_event(actor=actor, subject=task, verb="signed", revision=task.revision, note=note)
         refresh_item(task)
+        if actor.member:
+            widen_items(
+                brain=task.brain, source_id=task.reference, member=actor.member, role=Role.MANAGER
+            )
         return None
     decided = _decided(Decision.APPROVED, by=signers(signatures) or actor.name)
     return decided | {"signatures": signatures, "expert_opinion": opinion}
