@@ -10,6 +10,7 @@ import environ
 from config.data_folder import data_folder, generated_secret_key
 from config.logs import logging_at
 from config.rest import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from config.signin import *  # noqa: F403
 from core import limits
 
 django_stubs_ext.monkeypatch()
@@ -84,6 +85,9 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
     "unfold.apps.BasicAppConfig",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
@@ -102,6 +106,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "config.outages.DatabaseOutages",
 ]

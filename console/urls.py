@@ -1,9 +1,11 @@
 from console import home, search
+from console.signin import joining
 from console.site import ConsoleSite
 
 site = ConsoleSite(
     [
         *home.urlpatterns,
+        *joining.urlpatterns,
         *search.urlpatterns,
     ]
 )

@@ -1,0 +1,29 @@
+"""What each person sets for themselves."""
+
+from functools import cache
+from zoneinfo import available_timezones
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from core import limits
+from core.errors import Forbidden, Invalid
+from core.text import checked_text
+from core.transactions import atomically
+
+
+@cache
+def known_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+@atomically
+def update_profile(*, actor: Actor, name: str, timezone: str) -> None:
+    if actor.member is None:
+        raise Forbidden("Only a person has a profile.")
+    name = checked_text(name.strip(), field="name", limit=limits.CODE_CHARACTERS)
+    if timezone and timezone not in known_zones():
+        raise Invalid("Choose a time zone from the list.", field="timezone")
+    actor.member.user.change(name=name, timezone=timezone)
+    record_event(
+        actor=actor, subject=actor.member, verb="profile changed", name=name, zone=timezone
+    )

@@ -1,0 +1,56 @@
+"""The organisation's brains, and who owns each."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from accounts.actor import Actor
+from accounts.operations.organisations import ensure_brain, set_brain_owner
+from accounts.queries import active_members, brains_visible_to, find_brain
+from console.forms import FormPage
+from console.scopes import Scope
+from console.views import Action
+
+
+class BrainForm(forms.Form):
+    brain = forms.CharField(
+        label="Short name", help_text="Lower-case letters, digits and hyphens, such as billing."
+    )
+
+
+class Brains(FormPage):
+    section = "brains"
+    form_class = BrainForm
+
+    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+        brains = brains_visible_to(Actor.of_member(self.member)).select_related("owner__user")
+        return self.render(
+            "console/settings/brains.html",
+            title="Brains",
+            form=form,
+            rows=[Scope(self.member, brain) for brain in brains],
+            members=list(active_members(self.actor.organisation_id)),
+            **context,
+        )
+
+    def submit(self, brain: str) -> HttpResponse:
+        made = ensure_brain(actor=Actor.of_member(self.member), slug=brain)
+        return redirect(Scope(self.member, made).url("home"))
+
+
+class ChangeOwner(Action):
+    def perform(self, slug: str) -> str:
+        actor = Actor.of_member(self.member)
+        brain = find_brain(actor, slug)
+        set_brain_owner(actor=actor, brain=brain, email=self.request.POST.get("email", ""))
+        self.tell(f"{brain.name} now belongs to {brain.owner}.")
+        return self.url("brains")
+
+
+urlpatterns = [
+    path("brains/", Brains.as_view(), name="brains"),
+    path("brains/<slug:slug>/owner/", ChangeOwner.as_view(), name="change_owner"),
+]

@@ -1,0 +1,102 @@
+"""Notification channels: the organisation's, and my own."""
+
+from typing import Any, ClassVar
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from accounts.permissions import Permission
+from attention.models import Channel, ChannelKind, Priority
+from attention.operations.channels import add_channel, remove_channel, update_channel
+from attention.queries.channels import channels_of, find_channel
+from console.forms import FormPage
+from console.views import Action
+from engine.feed.notifying import send_test
+
+
+class ChannelForm(forms.Form):
+    kind = forms.ChoiceField(label="Send by", choices=ChannelKind)
+    address = forms.CharField(
+        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
+        help_text="An email address, your webhook's HTTPS address, a Slack or Discord webhook, "
+        "or an Apprise address.",
+    )
+    name = forms.CharField(label="Name (optional)", required=False)
+    min_priority = forms.ChoiceField(label="Lowest priority to send", choices=Priority)
+    only_decisions = forms.BooleanField(label="Only what needs a decision", required=False)
+
+
+class MyChannelForm(ChannelForm):
+    only_assigned = forms.BooleanField(label="Only what is assigned to me", required=False)
+
+
+class ChannelsPage(FormPage):
+    personal: ClassVar[bool]
+
+    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+        channels = channels_of(self.actor).filter(member__isnull=not self.personal)
+        context |= {"form": form, "channels": channels, "personal": self.personal}
+        return self.render("console/settings/channels.html", title="Notifications", **context)
+
+    def submit(self, **typed: Any) -> HttpResponse:
+        channel, secret = add_channel(actor=self.actor, personal=self.personal, **typed)
+        if secret:
+            return self.show(self.blank_form(), secret=secret)
+        self.tell(f"Added {channel.name}. Choose Test to try it.")
+        return redirect(self.url(_page_of(channel)))
+
+
+class Channels(ChannelsPage):
+    section = "channels"
+    permission = Permission.ADMINISTER
+    form_class = ChannelForm
+    personal = False
+
+
+class MyChannels(ChannelsPage):
+    form_class = MyChannelForm
+    personal = True
+
+
+class ChannelAction(Action):
+    def perform(self, channel_id: str) -> str:
+        channel = find_channel(self.actor, channel_id)
+        self.tell(self.apply(channel))
+        return self.url(_page_of(channel))
+
+    def apply(self, channel: Channel) -> str:
+        raise NotImplementedError
+
+
+class TryChannel(ChannelAction):
+    def apply(self, channel: Channel) -> str:
+        send_test(actor=self.actor, channel=channel)
+        return f"Sent a test to {channel.name}."
+
+
+class SwitchChannel(ChannelAction):
+    def apply(self, channel: Channel) -> str:
+        is_enabled = self.request.POST.get("state") == "on"
+        update_channel(actor=self.actor, channel=channel, is_enabled=is_enabled)
+        return f"{'Resumed' if is_enabled else 'Paused'} {channel.name}."
+
+
+class RemoveChannel(ChannelAction):
+    def apply(self, channel: Channel) -> str:
+        remove_channel(actor=self.actor, channel=channel)
+        return f"Nothing more will be sent to {channel.name}."
+
+
+def _page_of(channel: Channel) -> str:
+    return "my_channels" if channel.member_id else "channels"
+
+
+urlpatterns = [
+    path("channels/", Channels.as_view(), name="channels"),
+    path("profile/channels/", MyChannels.as_view(), name="my_channels"),
+    path("channels/<channel_id>/test/", TryChannel.as_view(), name="try_channel"),
+    path("channels/<channel_id>/switch/", SwitchChannel.as_view(), name="switch_channel"),
+    path("channels/<channel_id>/remove/", RemoveChannel.as_view(), name="remove_channel"),
+]

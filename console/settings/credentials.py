@@ -1,0 +1,61 @@
+"""The names of credentials that agents may ask to use, and who may allow it."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from accounts.operations.organisations import set_second_approver_rule
+from accounts.permissions import Permission
+from attention.models import Credential
+from attention.operations.credentials import remove_credential, set_credential
+from attention.queries.credentials import credentials_of
+from console.forms import FormPage
+from console.views import Action
+
+
+class CredentialForm(forms.Form):
+    name = forms.CharField(help_text="What agents call it, such as STRIPE_KEY. Never its value.")
+    level = forms.TypedChoiceField(choices=Credential.Level, coerce=int)
+
+
+class Credentials(FormPage):
+    section = "credentials"
+    permission = Permission.ADMINISTER
+    form_class = CredentialForm
+
+    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+        context |= {"credentials": credentials_of(self.actor), "levels": Credential.Level.choices}
+        return self.render(
+            "console/settings/credentials.html", title="Credentials", form=form, **context
+        )
+
+    def submit(self, name: str, level: int) -> HttpResponse:
+        set_credential(actor=self.actor, name=name, level=level)
+        self.tell(f"{name} is at level {level}.")
+        return redirect(self.url("credentials"))
+
+
+class RemoveCredential(Action):
+    def perform(self) -> str:
+        remove_credential(actor=self.actor, name=self.request.POST.get("name", ""))
+        self.tell("Removed. A name that is not listed counts as level 4.")
+        return self.url("credentials")
+
+
+class SetSecondApproverRule(Action):
+    def perform(self) -> str:
+        required = self.request.POST.get("state") == "on"
+        set_second_approver_rule(actor=self.actor, required=required)
+        levels = "every level" if required else "level 4 only"
+        self.tell(f"A second approver is needed at {levels}.")
+        return self.url("credentials")
+
+
+urlpatterns = [
+    path("credentials/", Credentials.as_view(), name="credentials"),
+    path("credentials/remove/", RemoveCredential.as_view(), name="remove_credential"),
+    path("credentials/rule/", SetSecondApproverRule.as_view(), name="second_approver_rule"),
+]

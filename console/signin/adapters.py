@@ -1,0 +1,52 @@
+"""Where django-allauth's defaults are not ours."""
+
+import logging
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from console.errors import error_response
+from core.encryption import decrypt, encrypt
+
+logger = logging.getLogger(__name__)
+
+
+def reset_link(key: str) -> str:
+    user_id, _, token = key.partition("-")
+    return settings.PUBLIC_URL + reverse("account_reset_password_from_key", args=[user_id, token])
+
+
+def too_many_attempts(request: HttpRequest) -> HttpResponse:
+    return error_response(request, 429, "Wait a minute, then try again.")
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "That email address and password do not match.",
+        "too_many_login_attempts": "Too many failed attempts. Try again in five minutes.",
+    }
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return reset_link(key)
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("console:profile")
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:
+            # An error page would tell a stranger that this address has an account.
+            logger.error("The mail server did not take a sign-in email: %s", error)
+
+
+class SecondFactorAdapter(DefaultMFAAdapter):
+    def encrypt(self, text: str) -> str:
+        return encrypt(text)
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return decrypt(encrypted_text)
