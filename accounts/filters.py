@@ -1,5 +1,6 @@
 """Narrowing the event log."""
 
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from typing import Any
 
@@ -9,13 +10,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.events import events_visible_to
 from accounts.models import Event, Member
 from accounts.queries import brains_visible_to
+from core.filtering import Filters
 
 _DAY = forms.DateInput({"type": "date", "min": "2000-01-01", "max": "2999-12-31"})
 
 
-class EventFilter(django_filters.FilterSet):
+class EventFilter(Filters):
     """Days begin and end in the reader's zone."""
 
     person = django_filters.ChoiceFilter(field_name="actor_id", label="Who", empty_label="Anyone")
@@ -23,12 +26,15 @@ class EventFilter(django_filters.FilterSet):
     since = django_filters.DateFilter(method="from_day", label="From", widget=_DAY)
     until = django_filters.DateFilter(method="to_day", label="To", widget=_DAY)
 
-    def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, data: Mapping[str, Any], *, actor: Actor) -> None:
+        super().__init__(data, actor=actor)
         members = Member.objects.filter(organisation=actor.organisation_id).order_by("user__email")
         self.filters["person"].extra["choices"] = list(members.values_list("id", "user__email"))
         self.brain_names = dict(brains_visible_to(actor).values_list("id", "name"))
         self.filters["within"].extra["choices"] = list(self.brain_names.items())
+
+    def visible(self) -> QuerySet[Event]:
+        return events_visible_to(self.actor)
 
     def from_day(self, events: QuerySet[Event], _: str, day: date) -> QuerySet[Event]:
         return events.filter(created_at__gte=_moment(day, time.min))

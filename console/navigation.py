@@ -25,11 +25,12 @@ PLACES = [
     # Place("runs", "Runs", "play_circle", "Brain"),
     # Place("workflows", "Workflows", "account_tree", "Brain"),
     # Place("files", "Files", "description", "Brain"),
-    # Place("members", "Members", "group", "Organisation"),
-    # Place("brains", "Brains", "neurology", "Organisation"),
-    # Place("keys", "Keys", "key", "Organisation"),
-    # Place("channels", "Notifications", "notifications", "Organisation"),
-    # Place("audit", "Audit log", "history", "Organisation"),
+    Place("members", "Members", "group", "Organisation"),
+    Place("brains", "Brains", "neurology", "Organisation"),
+    Place("keys", "Keys", "key", "Organisation", Permission.ADMINISTER),
+    Place("credentials", "Credentials", "password", "Organisation", Permission.ADMINISTER),
+    Place("channels", "Notifications", "notifications", "Organisation", Permission.ADMINISTER),
+    Place("audit", "Audit log", "history", "Organisation", Permission.ADMINISTER),
 ]
 
 

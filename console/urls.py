@@ -1,4 +1,5 @@
 from console import home, search
+from console.settings import urls as settings
 from console.signin import joining
 from console.site import ConsoleSite
 
@@ -7,5 +8,6 @@ site = ConsoleSite(
         *home.urlpatterns,
         *joining.urlpatterns,
         *search.urlpatterns,
+        *settings.urlpatterns,
     ]
 )

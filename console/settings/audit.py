@@ -6,12 +6,11 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.urls import path
 
 from accounts.actor import Actor
-from accounts.events import events_visible_to
 from accounts.filters import EventFilter
 from accounts.models import Event
 from accounts.permissions import Permission
 from console.exports import csv_download
-from console.views import Page, first_error
+from console.views import Page
 from core.paging import page_of
 
 PAGE_ROWS = 50
@@ -23,17 +22,13 @@ class AuditPage(Page):
     permission = Permission.ADMINISTER
 
     def filters(self) -> EventFilter:
-        actor = Actor.of_member(self.member)
-        filters = EventFilter(self.request.GET, events_visible_to(actor), actor=actor)
-        if not filters.is_valid():
-            raise first_error(filters.errors)
-        return filters
+        return EventFilter(self.request.GET, actor=Actor.of_member(self.member))
 
 
 class AuditLog(AuditPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         filters = self.filters()
-        page = page_of(filters.qs, limit=PAGE_ROWS, cursor=request.GET.get("cursor"))
+        page = page_of(filters.matching(), limit=PAGE_ROWS, cursor=request.GET.get("cursor"))
         return self.render(
             "console/settings/audit.html",
             title="Audit log",
@@ -59,7 +54,7 @@ class AuditExport(AuditPage):
                 json.dumps(event.detail, ensure_ascii=False) if event.detail else "",
             ]
 
-        return csv_download("audit-log", filters.qs, COLUMNS, cells)
+        return csv_download("audit-log", filters.matching(), COLUMNS, cells)
 
 
 urlpatterns = [

@@ -10,7 +10,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils import timezone
-from engine.members import deactivate_member
 
 from accounts.models import Invitation, Member, Role
 from accounts.operations.invitations import invite_member, revoke_invitation
@@ -19,6 +18,7 @@ from accounts.permissions import Permission
 from console.forms import FormPage
 from console.settings.lookups import one_of
 from console.views import Action, Page
+from engine.members import deactivate_member
 
 ROLES = {
     Role.VIEWER: "Viewer: reads everything",

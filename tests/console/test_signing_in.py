@@ -38,6 +38,7 @@ def reset_link(*arguments):
 
 def add_second_factor(client, member):
     sign_in(client, member)
+    client.post("/console/account/reauthenticate/", {"password": PASSWORD})
     address = "/console/account/second-factor/totp/activate/"
     secret = client.get(address).context["form"].secret
     assert client.post(address, {"code": code_for(secret)}, follow=True).status_code == 200
