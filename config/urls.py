@@ -20,6 +20,7 @@ urlpatterns = [
     path("console/account/", include("console.signin.urls")),
     path("console/", site.urls),
     path("healthz", health),
+    path("", include("api.monitoring")),
 ]
 
 handler400 = errors.bad_request

@@ -1,6 +1,6 @@
 """Every job and sweep that a worker performs."""
 
-from engine import inbox
+from engine import inbox, retention
 from engine.feed import notifying, sweeps
 from engine.jobs.declaration import Job, Sweep
 from grading.tallies import recount_after_zone_changes
@@ -11,6 +11,7 @@ JOBS: tuple[Job, ...] = (
 )
 
 SWEEPS: tuple[Sweep, ...] = (
+    *retention.SWEEPS,
     *sweeps.SWEEPS,
     Sweep("recount grades", 60, recount_after_zone_changes),
 )
