@@ -4,24 +4,28 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from inspect import iscoroutinefunction
 from itertools import count
 
-from django.db import connection
-
+from core.threads import DatabaseThreads
 from engine.jobs.declaration import Job, Shift, working_as
 
 logger = logging.getLogger(__name__)
 
-# Of each job, at once. A thread needs a database connection; a coroutine needs next to nothing.
-MOST_COROUTINES = 400
-MOST_THREADS = 4
+# How many of each job a worker takes at once. Plain ones queue for a few threads.
+MOST_ASYNC = 400
+MOST_PLAIN = 32
+THREADS = 2
 
 
 def worker_of(shift_name: str) -> str:
     return shift_name.partition("#")[0]
+
+
+def _most_of(job: Job) -> int:
+    return MOST_ASYNC if iscoroutinefunction(job.perform) else MOST_PLAIN
 
 
 class Shifts:
@@ -32,12 +36,11 @@ class Shifts:
         self._on_room = on_room
         self._numbers = count(1)
         self._counts: Counter[str] = Counter()
-        self._pools = {name: ThreadPoolExecutor(MOST_THREADS, name) for name in self._jobs}
+        self._threads = DatabaseThreads("job", THREADS)
         self._draining = False
 
     def has_room_for(self, job: Job) -> bool:
-        most = MOST_COROUTINES if iscoroutinefunction(job.perform) else MOST_THREADS
-        return self._counts[job.name] < most
+        return self._counts[job.name] < _most_of(job)
 
     async def perform(self, name: str, key: str) -> None:
         """Never raises: a job that went wrong leaves its key due or its claim to be released."""
@@ -51,10 +54,9 @@ class Shifts:
         try:
             await asyncio.wait([shift.task])
         finally:
-            was_full = not self.has_room_for(job)
             del self.current[shift.name]
             self._counts[name] -= 1
-            if was_full:
+            if self._counts[name] == _most_of(job) * 3 // 4:  # enough room to be worth a query
                 self._on_room(name)
 
     async def _attempt(self, job: Job, key: str, shift: Shift) -> None:
@@ -63,9 +65,7 @@ class Shifts:
                 await job.perform(key)
             else:
                 with shift.uninterrupted():  # a thread cannot be cancelled
-                    await asyncio.get_running_loop().run_in_executor(
-                        self._pools[job.name], copy_context().run, _on_a_thread, job, key
-                    )
+                    await self._threads.run(partial(copy_context().run, job.perform, key))
         except Exception:
             logger.exception("Job failed and will be retried", extra={"job": job.name, "key": key})
 
@@ -78,10 +78,3 @@ class Shifts:
     def interrupt(self) -> None:
         for shift in self.current.values():
             shift.interrupt()
-
-
-def _on_a_thread(job: Job, key: str) -> None:
-    try:
-        job.perform(key)
-    finally:
-        connection.close()  # or each worker would keep one for every thread it ever needed
