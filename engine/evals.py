@@ -3,12 +3,13 @@
 import zlib
 
 from accounts.actor import Actor
+from accounts.models import Brain
 from accounts.permissions import Permission
 from core.errors import Conflict
 from core.transactions import atomically
 from engine.runs.starting import start_run
 from workflows.format import WorkflowSpec
-from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus
+from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
 from workflows.queries.releases import definition_of
 from workflows.queries.workflows import find_workflow
 
@@ -17,18 +18,15 @@ _GRADABLE_STATUSES = (*FINISHED_STATUSES, RunStatus.AWAITING_INPUT)
 
 def evals_for(run: Run) -> list[WorkflowSpec]:
     """The evals that may grade this run, manual ones first. An eval's own work has none."""
-    workflows = definition_of(run.brain.release_id).workflows
-    code = run.workflow.code
-    evals = [
-        spec
-        for spec in workflows.values()
-        if spec.is_eval and not spec.approvers and (not spec.grades or code in spec.grades)
-    ]
-    if not evals or run.status not in _GRADABLE_STATUSES:
-        return []
-    if (code in workflows and workflows[code].is_eval) or _belongs_to_an_eval(run):
+    evals = _evals_of(run.brain, run.workflow.code)
+    if not evals or run.status not in _GRADABLE_STATUSES or _belongs_to_an_eval(run):
         return []
     return sorted(evals, key=lambda spec: spec.trigger_mode != "manual")
+
+
+def automatic_evals_of(workflow: Workflow) -> list[WorkflowSpec]:
+    evals = _evals_of(workflow.brain, workflow.code)
+    return [spec for spec in evals if spec.grades_unattended(workflow.brain.learning_mode)]
 
 
 @atomically
@@ -54,6 +52,17 @@ def start_automatic_evals(run: Run) -> None:
 def is_sampled(run: Run, spec: WorkflowSpec) -> bool:
     """The same answer each time it is asked about one run and one eval."""
     return zlib.crc32(f"{run.reference} {spec.code}".encode()) < spec.sample_rate * 2**32
+
+
+def _evals_of(brain: Brain, code: str) -> list[WorkflowSpec]:
+    workflows = definition_of(brain.release_id).workflows
+    if code in workflows and workflows[code].is_eval:
+        return []
+    return [
+        spec
+        for spec in workflows.values()
+        if spec.is_eval and not spec.approvers and (not spec.grades or code in spec.grades)
+    ]
 
 
 def _belongs_to_an_eval(run: Run) -> bool:

@@ -22,6 +22,8 @@ class Grade(BrainRecord):
     )
     reason = models.TextField(blank=True)
     given_by = models.TextField()
+    # The regression watch finds its work by this, so giving a grade need not tell it anything.
+    watched = models.BooleanField(default=False)
 
     class Meta:
         indexes = [
@@ -29,7 +31,20 @@ class Grade(BrainRecord):
             models.Index(
                 fields=["entry"], condition=models.Q(entry__isnull=False), name="grades_of_entry"
             ),
+            models.Index(fields=["id"], condition=models.Q(watched=False), name="grades_unwatched"),
+            models.Index(
+                fields=["brain", "run"], condition=models.Q(source="correction"), name="corrections"
+            ),
         ]
+
+
+class Watch(models.Model):
+    """What people have already been told about a workflow's grades."""
+
+    workflow = models.OneToOneField(Workflow, models.CASCADE, primary_key=True, related_name="+")
+    # The run at which the last drop was found. The test starts afresh after it.
+    alarm_run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    is_stalled = models.BooleanField(default=False)
 
 
 class DailyTally(models.Model):

@@ -11,8 +11,10 @@ from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
 from core.errors import Invalid
 from engine.runs.starting import request_run
+from grading.effects import CAVEAT, Effect, Verdict, change_effects
 from grading.queries import MOST_DAYS, daily_grades
 from inbox.queries import open_task_counts
+from workflows.days import span_of_days
 from workflows.queries.workflows import active_workflows, find_workflow
 
 
@@ -55,9 +57,22 @@ class PointShape(Shape):
     runs = serializers.IntegerField()
 
 
+class ChangeShape(Shape):
+    version = Text()
+    at = serializers.DateTimeField()
+    before = serializers.FloatField(allow_null=True)
+    after = serializers.FloatField(allow_null=True)
+    countBefore = serializers.IntegerField()
+    countAfter = serializers.IntegerField()
+    low = serializers.FloatField(allow_null=True, help_text="Of the difference's 95% interval.")
+    high = serializers.FloatField(allow_null=True)
+    verdict = serializers.ChoiceField(list(Verdict), help_text=CAVEAT)
+
+
 class TrendShape(Shape):
     timezone = Text()
     points = PointShape(many=True)
+    changes = ChangeShape(many=True)
 
 
 class WorkflowsView(ExecutionView):
@@ -98,7 +113,7 @@ class RunAsyncView(ExecutionView):
 
 class TrendView(ExecutionView):
     @extend_schema(
-        summary="Read the daily average grade",
+        summary="Read the daily average grade, and what each change did to it",
         parameters=[
             OpenApiParameter("days", {"type": "integer", "minimum": 1, "maximum": MOST_DAYS})
         ],
@@ -106,8 +121,23 @@ class TrendView(ExecutionView):
     )
     def get(self, request: Request, code: str) -> Response:
         days = whole_number(request.query_params, "days", default=90, most=MOST_DAYS)
-        trend = daily_grades(find_workflow(self.actor, code), days=days)
-        return Response({"timezone": trend.timezone, "points": trend.points})
+        workflow = find_workflow(self.actor, code)
+        trend = daily_grades(workflow, days=days)
+        start, _ = span_of_days(trend.first_day, trend.last_day, workflow.brain.zone)
+        changes = [_describe_effect(effect) for effect in change_effects(workflow, start)]
+        return Response({"timezone": trend.timezone, "points": trend.points, "changes": changes})
+
+
+def _describe_effect(effect: Effect) -> dict[str, object]:
+    means = {"before": effect.before, "after": effect.after, "low": effect.low, "high": effect.high}
+    return {
+        "version": effect.change.version,
+        "at": effect.change.at,
+        **{name: None if mean is None else round(mean, 2) for name, mean in means.items()},
+        "countBefore": effect.count_before,
+        "countAfter": effect.count_after,
+        "verdict": effect.verdict,
+    }
 
 
 urlpatterns = [

@@ -80,10 +80,13 @@ class Facts:
 
 
 def kind_of(attributes: Attributes) -> Kind:
-    if named := first(attributes, "gen_ai.operation.name", "openinference.span.kind"):
-        return KINDS.get(as_text(named).lower(), Kind.OTHER)
+    named = as_text(first(attributes, "gen_ai.operation.name", "openinference.span.kind")).lower()
+    if named in KINDS:
+        return KINDS[named]
     if "gen_ai.evaluation.name" in attributes:
         return Kind.EVALUATOR
+    if named:
+        return Kind.OTHER
     if "gen_ai.tool.name" in attributes:
         return Kind.TOOL
     if first(attributes, "gen_ai.request.model", "llm.model_name", genai.INPUT, genai.OUTPUT):

@@ -86,13 +86,13 @@ class Outline:
 
     @property
     def start(self) -> int:
-        return min(span.start for span in self.spans)
+        return min(span.start for span in self.spans or self.tops)
 
     @property
     def end(self) -> int:
-        return max(span.end for span in self.spans)
+        return max(span.end for span in self.spans or self.tops)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self._identity(NAME_KEYS) or "unknown_service"
 
@@ -105,8 +105,10 @@ class Outline:
         return next((span.model for span in self._outermost_first if span.model), "")
 
     @property
-    def turns(self) -> int:
-        return sum(span.kind == Kind.MODEL and not self.is_wrapped(span) for span in self.spans)
+    def billed_calls(self) -> list[Facts]:
+        calls = [span for span in self.spans if span.kind == Kind.MODEL and any(span.usage)]
+        wrappers = {span.parent_id for span in calls}
+        return [span for span in calls if span.span_id not in wrappers]
 
     @property
     def usage(self) -> list[int]:

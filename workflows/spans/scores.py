@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from workflows.spans.facts import Kind
+from workflows.spans.facts import Facts, Kind
 from workflows.spans.records import Attributes, Event, Span
 from workflows.spans.values import as_text, numbered
 
@@ -51,7 +51,7 @@ def score_in(event: Event) -> SentScore:
     )
 
 
-def scores_on(span: Span, kind: str) -> Iterator[SentScore]:
+def scores_on(span: Span, facts: Facts) -> Iterator[SentScore]:
     events = [event for event in span.events if event.name == SCORE_EVENT]
     if not SCORE_KEYS.isdisjoint(span.attributes):
         events += [
@@ -60,8 +60,11 @@ def scores_on(span: Span, kind: str) -> Iterator[SentScore]:
         ]
     for score in map(score_in, events):
         # Feedback given later rides on a span of its own, which points at what it judges.
-        if kind in (Kind.EVALUATOR, Kind.PLAIN) and span.linked_trace_id:
-            score.trace_id = span.linked_trace_id
+        if facts.kind not in (Kind.MODEL, Kind.TOOL, Kind.AGENT):
+            if span.linked_trace_id:
+                score.trace_id = span.linked_trace_id
+            elif score.response_id and not span.parent_id:
+                score.trace_id = ""
         if score.name:
             yield score
 

@@ -1,0 +1,79 @@
+"""The two export endpoints. Even a refusal is answered in the encoding of its request."""
+
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.urls import path
+from django.utils.module_loading import import_string
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.exceptions import UnsupportedMediaType
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.execution.view import ExecutionView
+from api.otlp import JSON, PROTOBUF
+
+# Protobuf is slow to import, and many servers never receive an export.
+_EXPORTS = "api.otlp.exports"
+_REFUSALS = {
+    400: "The body can't be decoded. Do not retry.",
+    401: "The key is missing, unknown or revoked.",
+    413: "The body is too large. Do not retry.",
+    415: "The content type or compression is not OTLP's.",
+    429: "Retry after the time in Retry-After.",
+    503: "Nothing was stored. Retry after the time in Retry-After.",
+}
+
+
+def _described(summary: str, message: str) -> Any:
+    meanings = {200: "Stored, but for what partialSuccess counts as rejected."} | _REFUSALS
+    bodies = {JSON: OpenApiTypes.OBJECT, PROTOBUF: OpenApiTypes.BINARY}
+    return extend_schema(
+        summary=summary,
+        description=f"OTLP/HTTP. The body is an {message}, as protobuf or JSON, plain or gzip.",
+        request=bodies,
+        responses={
+            (status, content_type): OpenApiResponse(body, meaning)
+            for status, meaning in meanings.items()
+            for content_type, body in bodies.items()
+        },
+    )
+
+
+class ExportView(ExecutionView):
+    def accept(self, request: Request, signal: str) -> HttpResponse:
+        content_type = request._request.content_type or ""
+        compression = request.headers.get("Content-Encoding", "").strip().lower()
+        if content_type not in (JSON, PROTOBUF):
+            raise UnsupportedMediaType(content_type, f"Send {PROTOBUF} or {JSON}.")
+        if compression not in ("", "identity", "gzip"):
+            raise UnsupportedMediaType(compression, "Send the body plain, or compressed with gzip.")
+        accept_export = import_string(f"{_EXPORTS}.accept_{signal}")
+        reply = accept_export(self.actor, request.body, content_type, compression == "gzip")
+        return HttpResponse(reply, content_type=content_type)
+
+    def finalize_response(
+        self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any
+    ) -> Any:
+        if isinstance(response, Response) and response.status_code >= 400:
+            content_type = PROTOBUF if request._request.content_type == PROTOBUF else JSON
+            status = import_string(f"{_EXPORTS}.status_of")(response.data["error"], content_type)
+            headers = dict(response.items()) | {"Content-Type": content_type}
+            response = HttpResponse(status, status=response.status_code, headers=headers)
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class TracesView(ExportView):
+    @_described("Export traces", "ExportTraceServiceRequest")
+    def post(self, request: Request) -> HttpResponse:
+        return self.accept(request, "traces")
+
+
+class LogsView(ExportView):
+    @_described("Export scores and messages as log records", "ExportLogsServiceRequest")
+    def post(self, request: Request) -> HttpResponse:
+        return self.accept(request, "logs")
+
+
+urlpatterns = [path("v1/traces", TracesView.as_view()), path("v1/logs", LogsView.as_view())]

@@ -1,0 +1,167 @@
+"""Telling people when a workflow's grades drop, or stop coming."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts.actor import Actor
+from attention.models import Action, AttentionClass, Item, ItemKind, Priority
+from attention.operations.items import close_items, raise_item
+from core.errors import Conflict
+from core.transactions import atomically
+from engine.evals import automatic_evals_of
+from engine.jobs.declaration import Job, Sweep
+from engine.rollbacks import roll_back_release
+from grading.effects import CAVEAT
+from grading.models import DailyTally, Grade, Watch
+from grading.regressions import Drop, find_drop, suspect_of
+from grading.stalls import Coverage, coverage_of
+from workflows.models import Release, Workflow, WorkflowChange
+
+GRADES_AT_ONCE = 5_000
+ACTIVE_WITHIN = timedelta(days=7)
+ROLL_BACK = Action(
+    id="roll_back",
+    label="Roll back",
+    effect="The files that the suspect change touched get their earlier text, as new versions.",
+    irreversible=False,
+)
+
+
+def _next_key() -> list[str]:
+    """One job looks at all new grades, so it is named after the oldest."""
+    unwatched = Grade.objects.filter(watched=False).order_by("id")
+    return [str(grade_id) for grade_id in unwatched.values_list("id", flat=True)[:1]]
+
+
+def watch_grades(_key: str) -> None:
+    unwatched = Grade.objects.filter(watched=False).order_by("id")
+    workflow_of = dict(unwatched.values_list("id", "run__workflow")[:GRADES_AT_ONCE])
+    for workflow_id in set(workflow_of.values()):
+        _look_for_drop(workflow_id)
+    # Marked last, so that a crash repeats the look rather than skipping it.
+    Grade.objects.filter(id__in=workflow_of).update(watched=True)
+
+
+def watch_for_stalls() -> None:
+    active = DailyTally.objects.filter(day__gte=(timezone.now() - ACTIVE_WITHIN).date())
+    workflows = Workflow.objects.filter(id__in=active.values("workflow"), retired_at=None)
+    stalled = set(Watch.objects.filter(is_stalled=True).values_list("workflow", flat=True))
+    for workflow in workflows.select_related("brain"):
+        _look_for_stall(workflow, was_stalled=workflow.id in stalled)
+
+
+@atomically
+def roll_back_from(*, actor: Actor, item: Item) -> dict[str, Any]:
+    """Undo the change that an alert suspects, and say what was done."""
+    release_id = item.payload.get("release_id")
+    if item.sender_type != "system" or not release_id:
+        raise Conflict("This item names no change to roll back.")
+    suspect = Release.objects.visible_to(actor).find(release_id)
+    release = roll_back_release(actor=actor, release=suspect)
+    return {"release": release.number, "undoes": suspect.number, "summary": release.summary}
+
+
+def _look_for_drop(workflow_id: UUID) -> None:
+    workflow = Workflow.objects.select_related("brain").get(id=workflow_id)
+    watch, _ = Watch.objects.get_or_create(workflow=workflow)
+    if drop := find_drop(workflow, after=watch.alarm_run):
+        _report_drop(workflow, drop, last_alarm=watch.alarm_run_id)
+
+
+@atomically
+def _report_drop(workflow: Workflow, drop: Drop, *, last_alarm: UUID | None) -> None:
+    watch = Watch.objects.filter(workflow=workflow, alarm_run=last_alarm)
+    if not watch.update(alarm_run=drop.run_id):
+        return  # another worker has just reported it
+    suspect = suspect_of(workflow, drop)
+    release = suspect.release if suspect else None
+    _tell(
+        workflow,
+        source_id=f"regression:{drop.run_id}",
+        title=f"{workflow.code} has dropped from {drop.before:.0f} to {drop.after:.0f}",
+        body=(
+            f"{drop.count_after} graded runs in a row averaged {drop.after:.1f}. "
+            f"The {drop.count_before:,} before them averaged {drop.before:.1f}.\n\n"
+            f"{_about(suspect)}"
+        ),
+        priority=Priority.HIGH,
+        actions=[ROLL_BACK] if release else [],
+        payload={
+            "type": "regression",
+            "workflow_code": workflow.code,
+            "before": round(drop.before, 1),
+            "after": round(drop.after, 1),
+            "version": suspect.version if suspect else None,
+            "release_id": str(release.id) if release else None,
+            "release_number": release.number if release else None,
+        },
+    )
+
+
+def _about(suspect: WorkflowChange | None) -> str:
+    if suspect is None:
+        return "No change was recorded around then. Look at the requests, the model and the judge."
+    if release := suspect.release:
+        named = f"release {release.number}, by {release.author}: {release.summary}"
+        return f"The suspect is {named}\n\n{CAVEAT}"
+    advice = "This agent runs elsewhere, so roll it back where it is deployed."
+    return f"The suspect is version {suspect.version}. {advice}\n\n{CAVEAT}"
+
+
+def _look_for_stall(workflow: Workflow, *, was_stalled: bool) -> None:
+    evals = [spec for spec in automatic_evals_of(workflow) if spec.sample_rate]
+    judges = Workflow.objects.filter(brain=workflow.brain_id, code__in=[e.code for e in evals])
+    coverage = coverage_of(
+        workflow,
+        share=max((spec.sample_rate for spec in evals), default=1.0),
+        judged_from=min(judges.values_list("created_at", flat=True), default=None),
+    )
+    if was_stalled and coverage.has_resumed:
+        _report_resumed(workflow)
+    elif coverage.is_stalled and not was_stalled:
+        _report_stall(workflow, coverage, [spec.code for spec in evals])
+
+
+@atomically
+def _report_stall(workflow: Workflow, coverage: Coverage, eval_codes: list[str]) -> None:
+    Watch.objects.get_or_create(workflow=workflow)
+    if not Watch.objects.filter(workflow=workflow, is_stalled=False).update(is_stalled=True):
+        return
+    advice = (
+        f"Look at the latest runs of {', '.join(eval_codes)}: they may be failing, waiting their "
+        "turn, or ending without a grade."
+        if eval_codes
+        else "No automatic eval covers this workflow, so check whatever sends its grades."
+    )
+    _tell(
+        workflow,
+        source_id=f"stalled:{workflow.id}",
+        title=f"Grading of {workflow.code} has stalled",
+        body=f"{coverage.graded} of its last {coverage.runs:,} completed runs are graded. {advice}",
+        payload={"type": "stalled_grading", "workflow_code": workflow.code},
+    )
+
+
+@atomically
+def _report_resumed(workflow: Workflow) -> None:
+    Watch.objects.filter(workflow=workflow).update(is_stalled=False)
+    brain, source_id = workflow.brain, f"stalled:{workflow.id}"
+    close_items(actor=Actor.system(brain), brain=brain, source_id=source_id, action="resumed")
+
+
+def _tell(workflow: Workflow, **item: Any) -> None:
+    raise_item(
+        brain=workflow.brain,
+        kind=ItemKind.MESSAGE,
+        sender_type="system",
+        sender_name=workflow.code,
+        attention_class=AttentionClass.REVIEW,
+        **item,
+    )
+
+
+JOBS = (Job("watch grades", _next_key, watch_grades),)
+SWEEPS = (Sweep("watch for stalled grading", 30, watch_for_stalls),)

@@ -1,0 +1,1 @@
+"""Outside agents' telemetry becomes runs, scores and grades."""

@@ -1,0 +1,132 @@
+"""Storing one export. The number of queries does not depend on how many spans it holds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.models import Brain
+from accounts.permissions import Permission
+from core.limits import SPANS_PER_TRACE
+from core.transactions import atomically
+from engine.traces.runs import Arrival, update_runs
+from engine.traces.scores import grade_from_scores, note_responses, store_scores
+from engine.traces.settling import QUIET
+from workflows.models import SpanBatch, Trace
+from workflows.queries.traces import stored_facts
+from workflows.spans.facts import facts_of
+from workflows.spans.genai import MESSAGE_EVENTS
+from workflows.spans.outline import pack_facts
+from workflows.spans.records import Event, Span, pack
+from workflows.spans.scores import SCORE_EVENT, score_in, scores_on
+
+BAD_IDS = "need a valid trace id and span id"
+TRACE_IS_FULL = f"are past the limit of {SPANS_PER_TRACE:,} spans in a trace"
+NO_TARGET = "need gen_ai.evaluation.name, and a trace id or gen_ai.response.id"
+NOT_GENAI = "are not GenAI messages or evaluation results, which are all that Signalbox keeps"
+
+
+@dataclass
+class Receipt:
+    """What was not stored, counted by reason. Everything else was."""
+
+    rejections: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def rejected(self) -> int:
+        return self.rejections.total()
+
+    @property
+    def explanation(self) -> str:
+        return " ".join(f"{count} {reason}." for reason, count in self.rejections.items())
+
+
+@atomically
+def receive_spans(*, actor: Actor, spans: Collection[Span]) -> Receipt:
+    actor.require(Permission.RUN)
+    brain, receipt = actor.own_brain, Receipt()
+    sent: dict[str, dict[str, Span]] = defaultdict(dict)
+    for span in spans:
+        if span.trace_id and span.span_id:
+            sent[span.trace_id].setdefault(span.span_id, span)
+        else:
+            receipt.rejections[BAD_IDS] += 1
+    _lock_traces(brain, sent.keys() | {span.linked_trace_id for span in spans})
+    arrivals = _new_spans(brain, sent, receipt)
+    SpanBatch.objects.bulk_create(
+        SpanBatch(
+            brain_id=brain.id,
+            trace_id=arrival.trace_id,
+            facts=pack_facts(arrival.facts),
+            body=pack(arrival.spans.values(), ()),
+        )
+        for arrival in arrivals
+    )
+    update_runs(actor, arrivals)
+    note_responses(brain, (span for arrival in arrivals for span in arrival.spans.values()))
+    scores = [
+        score
+        for arrival in arrivals
+        for facts in arrival.facts
+        for score in scores_on(arrival.spans[facts.span_id], facts)
+    ]
+    grade_from_scores(actor, sent.keys() | store_scores(brain, scores))
+    return receipt
+
+
+@atomically
+def receive_events(*, actor: Actor, events: Collection[Event]) -> Receipt:
+    """Keep scores and messages. Either may come before the span that it belongs to."""
+    actor.require(Permission.RUN)
+    brain, receipt = actor.own_brain, Receipt()
+    scores, messages = [], defaultdict(list)
+    for event in events:
+        if event.name == SCORE_EVENT:
+            score = score_in(event)
+            if score.name and (score.trace_id or score.response_id):
+                scores.append(score)
+            else:
+                receipt.rejections[NO_TARGET] += 1
+        elif event.name not in MESSAGE_EVENTS:
+            receipt.rejections[NOT_GENAI] += 1
+        elif event.trace_id and event.span_id:
+            messages[event.trace_id].append(event)
+        else:
+            receipt.rejections[BAD_IDS] += 1
+    _lock_traces(brain, messages.keys() | {score.trace_id for score in scores})
+    SpanBatch.objects.bulk_create(
+        SpanBatch(brain_id=brain.id, trace_id=trace_id, facts=pack_facts([]), body=pack((), logged))
+        for trace_id, logged in messages.items()
+    )
+    grade_from_scores(actor, store_scores(brain, scores))
+    return receipt
+
+
+def _lock_traces(brain: Brain, trace_ids: Iterable[str]) -> None:
+    """Exports of one trace take turns from here on. Locking in order keeps them from deadlock."""
+    now = timezone.now()
+    shared = {"brain_id": brain.id, "received_at": now, "settles_at": now + QUIET}
+    Trace.objects.bulk_create(
+        [Trace(trace_id=trace_id, **shared) for trace_id in sorted(trace_ids) if trace_id],
+        update_conflicts=True,
+        unique_fields=["brain", "trace_id"],
+        update_fields=["received_at", "settles_at"],
+    )
+
+
+def _new_spans(brain: Brain, sent: dict[str, dict[str, Span]], receipt: Receipt) -> list[Arrival]:
+    """A span that was sent before is acknowledged again, and changes nothing."""
+    stored = stored_facts(brain.id, sent.keys())
+    arrivals = []
+    for trace_id, spans in sent.items():
+        earlier = stored[trace_id]
+        known = {facts.span_id for facts in earlier}
+        new = [span for span in spans.values() if span.span_id not in known]
+        room = SPANS_PER_TRACE - len(known)
+        if len(new) > room:
+            receipt.rejections[TRACE_IS_FULL] += len(new) - room
+        if kept := {span.span_id: span for span in new[:room]}:
+            arrivals.append(Arrival(trace_id, kept, list(map(facts_of, kept.values())), earlier))
+    return arrivals

@@ -1,0 +1,77 @@
+"""How far the judge can be trusted: the spread of its grades, and its distance from people's."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import fmean
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+
+from grading.models import Grade, GradeSource
+from grading.scale import HIGHEST, band_of
+from workflows.models import Run, Workflow
+
+BUCKET_WIDTH = 10
+# The shape of the spread has long stopped changing by then, and it bounds the cost.
+LATEST_GRADES = 10_000
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """Both ends are included."""
+
+    low: int
+    high: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Over the runs that both graded. `bias` is positive when the judge is the more generous."""
+
+    count: int
+    mean_distance: float
+    bias: float
+    same_band: int
+
+
+def grade_spread(workflow: Workflow, since: datetime | None = None) -> list[Bucket]:
+    """The latest grades that count, in ten buckets. The last one also holds 100."""
+    graded = _runs_of(workflow, since).filter(grading__isnull=False)
+    last_shown = graded.order_by("-created_at").values_list("created_at", flat=True)
+    for oldest in last_shown[LATEST_GRADES - 1 : LATEST_GRADES]:
+        graded = graded.filter(created_at__gte=oldest)
+    counts = dict(graded.values_list("grading").annotate(Count("*")))
+    buckets = []
+    for low in range(0, HIGHEST, BUCKET_WIDTH):
+        high = HIGHEST if low + BUCKET_WIDTH == HIGHEST else low + BUCKET_WIDTH - 1
+        buckets.append(Bucket(low, high, sum(counts.get(g, 0) for g in range(low, high + 1))))
+    return buckets
+
+
+def judge_agreement(workflow: Workflow, since: datetime | None = None) -> Agreement | None:
+    """None until a person has corrected a run that the judge also graded."""
+    corrections = Grade.objects.filter(brain=workflow.brain_id, source=GradeSource.CORRECTION)
+    judged = Grade.objects.filter(run=OuterRef("id"), source=GradeSource.JUDGE)
+    corrected = (
+        _runs_of(workflow, since)
+        .filter(id__in=corrections.values("run"), is_corrected=True)
+        .annotate(judged=Subquery(judged.order_by("-created_at", "-id").values("value")[:1]))
+    )
+    pairs = [
+        (judge, person)
+        for judge, person in corrected.values_list("judged", "grading")
+        if judge is not None and person is not None
+    ]
+    if not pairs:
+        return None
+    return Agreement(
+        count=len(pairs),
+        mean_distance=fmean(abs(judge - person) for judge, person in pairs),
+        bias=fmean(judge - person for judge, person in pairs),
+        same_band=sum(band_of(judge) == band_of(person) for judge, person in pairs),
+    )
+
+
+def _runs_of(workflow: Workflow, since: datetime | None) -> QuerySet[Run]:
+    runs = Run.objects.filter(workflow=workflow)
+    return runs.filter(created_at__gte=since) if since else runs

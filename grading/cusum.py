@@ -1,0 +1,54 @@
+"""A self-starting CUSUM: it learns a stream's level and spread, and notices a lasting drop."""
+
+import math
+from dataclasses import dataclass
+
+WARM_UP = 50
+ALLOWANCE = 0.5  # k: a grade this many deviations below the mean adds no evidence
+THRESHOLD = 10.0  # h
+# Where nearly every grade is the same, one stray grade is many deviations out. These two keep it
+# from raising an alarm alone, and keep a drop of a point or two from counting at all.
+SMALLEST_DEVIATION = 2.0
+LARGEST_SURPRISE = 3.0
+
+
+@dataclass
+class Cusum:
+    count: int = 0
+    mean: float = 0.0
+    squares: float = 0.0  # the sum of squared distances from the mean
+    evidence: float = 0.0
+    low_count: int = 0  # the grades since the evidence was last zero
+    low_total: float = 0.0
+
+    def observe(self, grade: float) -> bool:
+        """Take in the next grade, and say whether the stream has dropped."""
+        if self.count >= WARM_UP:
+            self.evidence = max(0.0, self.evidence + self._surprise(grade) - ALLOWANCE)
+            if self.evidence:
+                self.low_count += 1
+                self.low_total += grade
+            else:
+                self.forget_evidence()
+        self.count += 1
+        distance = grade - self.mean
+        self.mean += distance / self.count
+        self.squares += distance * (grade - self.mean)
+        return self.evidence > THRESHOLD
+
+    def forget_evidence(self) -> None:
+        self.evidence, self.low_count, self.low_total = 0.0, 0, 0.0
+
+    @property
+    def mean_before(self) -> float:
+        return (self.mean * self.count - self.low_total) / (self.count - self.low_count)
+
+    @property
+    def mean_since(self) -> float:
+        return self.low_total / self.low_count
+
+    def _surprise(self, grade: float) -> float:
+        """How far the grade is below all those before it, in deviations."""
+        deviation = max(math.sqrt(self.squares / (self.count - 1)), SMALLEST_DEVIATION)
+        below = (self.mean - grade) / (deviation * math.sqrt(1 + 1 / self.count))
+        return max(-LARGEST_SURPRISE, min(below, LARGEST_SURPRISE))

@@ -1,0 +1,53 @@
+"""Noticing that a workflow's runs are no longer being graded."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from workflows.models import RunStatus, Workflow
+
+# A judge takes a while, so the newest runs are not held against it.
+GRACE = timedelta(minutes=5)
+RUNS_LOOKED_AT = 100
+MOST_RUNS_LOOKED_AT = 5_000
+FEWEST_EXPECTED = 20
+STALLED_BELOW = 0.25
+RESUMED_FROM = 0.5
+
+
+@dataclass(frozen=True)
+class Coverage:
+    runs: int
+    graded: int
+    expected: float
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.expected >= FEWEST_EXPECTED and self.graded < self.expected * STALLED_BELOW
+
+    @property
+    def has_resumed(self) -> bool:
+        """Well clear of stalled, so that a judge on the edge is not reported again and again."""
+        return self.graded >= self.expected * RESUMED_FROM
+
+
+def coverage_of(workflow: Workflow, *, share: float, judged_from: datetime | None) -> Coverage:
+    """How many of the latest runs have a grade, where about `share` of them should.
+
+    A grade is expected from `judged_from`, or from the first graded run if that was earlier.
+    """
+    judged = workflow.runs.filter(grading__isnull=False, is_corrected=False)
+    starts = [*judged.order_by("created_at").values_list("created_at", flat=True)[:1], judged_from]
+    start = min(filter(None, starts), default=None)
+    if start is None:
+        return Coverage(0, 0, 0)
+    runs = workflow.runs.filter(
+        status=RunStatus.COMPLETED,
+        created_at__gte=start,
+        completed_at__lt=timezone.now() - GRACE,
+    )
+    size = min(math.ceil(RUNS_LOOKED_AT / share), MOST_RUNS_LOOKED_AT)
+    grades = list(runs.order_by("-created_at", "-id").values_list("grading", flat=True)[:size])
+    return Coverage(len(grades), len(grades) - grades.count(None), len(grades) * share)
