@@ -86,7 +86,7 @@ def _state_of_waitpoint(waitpoint: Waitpoint) -> dict[str, Any]:
         "schema": waitpoint.schema,
         "editable": waitpoint.editable,
         "edited": waitpoint.edited,
-        "proposal": waitpoint.proposal,
+        "diff": (waitpoint.proposal or {}).get("diff"),
         "credential": waitpoint.credential or None,
         "approvers": waitpoint.approvers,
         "signed_by": [each["name"] for each in waitpoint.signatures],
