@@ -7,8 +7,8 @@ from typing import IO, Any
 from rest_framework import serializers
 
 from api.bodies import Body
-from attention.arguments import parse_exactly
 from api.encoding import JsonParser, JsonRenderer
+from attention.arguments import parse_exactly
 
 
 def as_exact_json(value: object) -> bytes:

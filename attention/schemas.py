@@ -16,7 +16,7 @@ from core.text import reveal
 PATTERN_SECONDS = 0.25
 
 
-def check_schema(schema: Any) -> None:
+def check_schema(schema: Any, trial: Any) -> None:
     """Refuse now a schema that could not be used later, when a person is waiting to edit."""
     if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
         raise Invalid("Give a JSON Schema object.", field="schema")
@@ -33,20 +33,24 @@ def check_schema(schema: Any) -> None:
             raise Invalid(
                 f"It may refer only to itself, not to {reference[:200]!r}.", field="schema"
             )
+    _worst_error(trial, schema)
 
 
 def check_arguments(arguments: Any, schema: dict[str, Any]) -> None:
+    if error := _worst_error(arguments, schema):
+        path = ".".join(["arguments", *map(str, error.absolute_path)])
+        raise Invalid(reveal(error.message[:300]), field=reveal(path[:200]))
+
+
+def _worst_error(arguments: Any, schema: dict[str, Any]) -> Any:
     # An empty registry: left to itself, jsonschema downloads whatever a $ref names.
     validator = _with_timed_patterns(_dialect_of(schema))(schema, registry=Registry())
     try:
-        error = best_match(validator.iter_errors(arguments))
+        return best_match(validator.iter_errors(arguments))
     except Unresolvable as missing:
         raise Invalid(f"It refers to {missing.ref!r}, which it lacks.", field="schema") from None
     except (RecursionError, TimeoutError, OverflowError, TypeError, AttributeError, ValueError):
         raise Invalid("It can't be applied to these arguments.", field="schema") from None
-    if error:
-        path = ".".join(["arguments", *map(str, error.absolute_path)])
-        raise Invalid(reveal(error.message[:300]), field=reveal(path[:200]))
 
 
 def _dialect_of(schema: dict[str, Any]) -> Any:

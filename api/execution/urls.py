@@ -1,4 +1,4 @@
-from api.execution import brain, entries, runs, tasks, tools, workflows
+from api.execution import brain, entries, runs, tasks, tools, waitpoints, workflows
 
 urlpatterns = [
     *runs.urlpatterns,
@@ -6,5 +6,6 @@ urlpatterns = [
     *entries.urlpatterns,
     *workflows.urlpatterns,
     *tools.urlpatterns,
+    *waitpoints.urlpatterns,
     *brain.urlpatterns,
 ]

@@ -1,6 +1,5 @@
 """What an agent sends to reach a person, and what it gets back."""
 
-from typing import Any
 
 from rest_framework import serializers
 

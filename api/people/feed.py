@@ -125,7 +125,9 @@ class BulkView(PeopleView):
     def post(self, request: Request) -> Response:
         given = BulkChange.read(request.data)
         result = set_states(actor=self.actor, **given)
-        return Response(vars(result) | {"skipped": len(result.skipped_ids), "state": given["state"]})
+        return Response(
+            vars(result) | {"skipped": len(result.skipped_ids), "state": given["state"]}
+        )
 
 
 class ActView(PeopleView):

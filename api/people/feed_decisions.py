@@ -50,7 +50,9 @@ class SourceView(DecidingView):
 class ApproveView(DecidingView):
     @extend_schema(summary="Approve", parameters=[WORKSPACE], request=Verdict, responses=Decided)
     def post(self, request: Request, source_id: str) -> Response:
-        return _decided(approve(actor=self.actor, source_id=source_id, **Verdict.read(request.data)))
+        return _decided(
+            approve(actor=self.actor, source_id=source_id, **Verdict.read(request.data))
+        )
 
 
 class RejectView(DecidingView):

@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from api.people import feed, feed_decisions
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    *feed.urlpatterns,
+    *feed_decisions.urlpatterns,
+]

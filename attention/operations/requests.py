@@ -11,7 +11,7 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
 from attention.addressing import Address, address_for
-from attention.arguments import as_json, canonical, check_arguments, check_schema
+from attention.arguments import as_json, canonical, check_schema
 from attention.models import (
     Action,
     AttentionClass,
@@ -130,9 +130,8 @@ def _checked_fields(request: Request) -> dict[str, Any]:
         "schema_json": as_json(request.schema, field="schema"),
         "proposal_json": as_json(request.proposal, field="proposal"),
     }
-    check_schema(request.schema)
-    if request.arguments is not None:
-        check_arguments(request.arguments, request.schema)
+    # Only edits must fit it. A model's ill-typed call is for a person to see, and fix or reject.
+    check_schema(request.schema, trial=request.arguments)
     return texts | {
         "key": request.key,
         # A resumed agent has a new trace and less time left, but asks the same thing.

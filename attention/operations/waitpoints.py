@@ -1,6 +1,5 @@
 """How a waitpoint ends, and what happens to it short of a decision."""
 
-
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
