@@ -6,6 +6,7 @@ from datetime import datetime
 from accounts.actor import Actor
 from accounts.models import Brain
 from engine.tools.names import SYSTEM_TOOL_NAMES
+from inbox.operations.tasks import note_workflows_changed
 from workflows.format import BrainDefinition, LoadedBrain
 from workflows.format.checking import check_brain
 from workflows.models import Release
