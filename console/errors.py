@@ -18,7 +18,7 @@ HEADINGS = {
 
 def error_context(status: int, message: str) -> dict[str, object]:
     title = HEADINGS.get(HTTPStatus(status), "Something went wrong")
-    return {"title": title, "status": status, "explanation": message}
+    return {"title": title, "error_status": status, "explanation": message}
 
 
 def is_from_script(request: HttpRequest) -> bool:

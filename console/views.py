@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
+from uuid import UUID
 
 from django.contrib import messages
 from django.forms import BaseForm
@@ -71,7 +72,7 @@ class Page(View):
             except SignalboxError as error:
                 return self.refuse(error)
 
-    def find(self, source: type[Record] | Scoped[Record], name: str) -> Record:
+    def find(self, source: type[Record] | Scoped[Record], name: str | UUID) -> Record:
         """The record with this id or reference in any of my brains. The scope moves to it."""
         rows = source.objects.all() if isinstance(source, type) else source
         homes = {scope.brain.id: scope for scope in self.scopes if scope.brain}
@@ -156,6 +157,13 @@ def first_error(errors: Mapping[str, Any]) -> Invalid:
     """A form's first complaint, for views that have no form on show to put it in."""
     field, complaints = next(iter(errors.items()))
     return Invalid(complaints[0], field=field)
+
+
+def cleaned(form: BaseForm) -> dict[str, Any]:
+    """A bound form's values, or its first complaint as a refusal."""
+    if not form.is_valid():
+        raise first_error(form.errors)
+    return form.cleaned_data
 
 
 def _require_storable_address(request: HttpRequest) -> None:

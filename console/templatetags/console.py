@@ -1,5 +1,6 @@
 """The small components. Lists draw many of each, so they are functions rather than templates."""
 
+import math
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -7,11 +8,13 @@ from typing import Any
 from django import template
 from django.template import Context
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import camel_case_to_spaces, capfirst
 
 from core.markdown import render_markdown
 from core.text import reveal
+from grading.scale import band_of
 
 register = template.Library()
 register.filter("markdown", render_markdown)
@@ -39,11 +42,12 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def grade(context: Context, value: float | None, band: str, entry: str = "") -> SafeString:
+def grade(context: Context, value: float | None, band: str = "", entry: str = "") -> SafeString:
     """A grade as its number, colour and shape. It opens the entry that explains it."""
     if value is None:
         return SafeString("")
-    number = f"{round(value, 1):g}"
+    # Rounding down keeps an average of 79.97 from reading as an orange 80.
+    number, band = f"{math.floor(value * 10 + 1e-9) / 10:g}", band or str(band_of(value))
     if not entry:
         return format_html(
             '<span class="grade {0}" title="Grade {1}, {0}">{1}</span>', band, number
@@ -59,8 +63,8 @@ def grade(context: Context, value: float | None, band: str, entry: str = "") -> 
 @register.simple_tag
 def status(value: str, label: str = "") -> SafeString:
     tone = _TONE_OF_STATUS.get(value.lower(), "grey")
-    words = label or value.replace("_", " ").capitalize()
-    return format_html('<span class="status {}">{}</span>', tone, words)
+    words = label or camel_case_to_spaces(value).replace("_", " ")
+    return format_html('<span class="status {}">{}</span>', tone, capfirst(words))
 
 
 @register.inclusion_tag("console/components/empty.html")
@@ -103,12 +107,30 @@ def duration(length: timedelta | None) -> str:
 
 
 @register.filter
+def until(start: datetime | None, end: datetime | None) -> str:
+    return duration(end - start) if start and end and end > start else ""
+
+
+@register.filter
 def dollars(cost: Decimal | None) -> str:
     if cost is None:
         return ""
     if 0 < cost < Decimal("0.0001"):
         return "<$0.0001"
     return f"${cost:,.2f}" if cost >= 1 else f"${cost:.4f}"
+
+
+@register.filter
+def diff(unified: str) -> SafeString:
+    """A unified diff, without the two lines that name its file."""
+    marks = {"+": "ins", "-": "del"}
+    lines = [
+        ("span", SafeString(' class="gap"'), line)
+        if line.startswith("@@")
+        else (marks.get(line[:1], "span"), "", reveal(line[1:]))
+        for line in unified.split("\n")[2:]
+    ]
+    return format_html('<div class="diff">{}</div>', format_html_join("", "<{0}{1}>{2}</{0}>", lines))
 
 
 @register.filter

@@ -93,10 +93,15 @@ document.addEventListener("keydown", ({ key }) => {
   showNavigation(false);
 });
 
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+document.addEventListener("htmx:responseError", ({ target, detail: { xhr } }) => {
   const isPlain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  toast(isPlain ? xhr.responseText : "That did not work. Reload the page and try again.", "red");
+  const refusal = isPlain ? xhr.responseText : "That did not work. Reload the page and try again.";
+  // A toast would be behind an open dialog, so its form has a place of its own.
+  const place = target.querySelector("[data-refusal]");
+  if (place) place.textContent = refusal;
+  else toast(refusal, "red");
 });
+on("reset", "form", (form) => form.querySelector("[data-refusal]")?.replaceChildren());
 document.addEventListener("htmx:sendError", ({ detail: { requestConfig } }) => {
   if (requestConfig.verb !== "get") toast("The server cannot be reached. Try again.", "red");
 });
