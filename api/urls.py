@@ -2,12 +2,14 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from api.execution import urls as execution
+from api.mcp import view as mcp
 from api.otlp import views as otlp
 from api.people import urls as people
 
 urlpatterns = [
     *execution.urlpatterns,
     *otlp.urlpatterns,
+    *mcp.urlpatterns,
     path("api/v1/", include(people.urlpatterns)),
     path("openapi.json", SpectacularJSONAPIView.as_view()),
     path("docs", SpectacularSwaggerSplitView.as_view(url="/openapi.json")),

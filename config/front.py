@@ -8,8 +8,7 @@ import asyncio
 import contextlib
 import functools
 import io
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, MutableMapping
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Iterator
 
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
@@ -17,11 +16,8 @@ from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingH
 
 from core import limits
 from core.errors import Invalid, SignalboxError, TooLarge
+from core.handover import Handover, Message, Receive, Send
 from core.threads import DatabaseThreads
-
-Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
 
 _VIEW_THREADS = 8
 
@@ -49,11 +45,24 @@ class Front:
             response = await self._threads.run(
                 functools.partial(self._django.get_response, request)
             )
+        if isinstance(response, Handover):
+            await self._until_closing(response.answer(scope, receive, send))
+            return
         await send(_head_of(response))
         if isinstance(response, StreamingHttpResponse):
             await self._stream(response, receive, send)
         elif isinstance(response, HttpResponse):
             await send({"type": "http.response.body", "body": response.content})
+
+    async def _until_closing(self, work: Awaitable[None]) -> None:
+        working, closing = asyncio.ensure_future(work), asyncio.create_task(self._closing.wait())
+        try:
+            await asyncio.wait([working, closing], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            working.cancel()
+            closing.cancel()
+            with contextlib.suppress(asyncio.CancelledError):
+                await working
 
     async def _stream(self, response: StreamingHttpResponse, receive: Receive, send: Send) -> None:
         sending = asyncio.create_task(self._send_chunks(response, send))

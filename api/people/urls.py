@@ -1,6 +1,10 @@
-from api.people import feed, feed_decisions
+from api.people import brains, feed, feed_decisions, me, runs, tasks
 
 urlpatterns = [
     *feed.urlpatterns,
     *feed_decisions.urlpatterns,
+    *tasks.urlpatterns,
+    *runs.urlpatterns,
+    *brains.urlpatterns,
+    *me.urlpatterns,
 ]

@@ -28,7 +28,11 @@ def sync(desk, folder):
 @pytest.fixture
 def learn(desk, server):
     return lambda body: server.call(
-        "tests.support.feed_rows.learn", organisation=desk.tenant.organisation, body=body
+        "tests.support.shortcuts.learn",
+        organisation=desk.tenant.organisation,
+        path=PATH,
+        old="Hello.",
+        new=body,
     )
 
 

@@ -100,7 +100,7 @@ def test_a_live_decision_cannot_be_resolved_or_archived(desk, kind):
 
 
 def test_a_decision_whose_source_is_gone_can_be_resolved(desk, server):
-    server.call("tests.support.feed_rows.prune", waitpoint=desk.ask()["id"])
+    server.call("tests.support.shortcuts.prune", waitpoint=desk.ask()["id"])
     item = desk.card()
 
     assert item["source_missing"] is True
@@ -121,7 +121,7 @@ def test_bulk_resolve_skips_decisions_counts_unknown_ids_and_succeeds(desk):
 
 
 def test_a_full_page_of_unread_items_is_refused_until_all_pages_is_given(desk, server):
-    flood = {"function": "tests.support.feed_rows.flood", "organisation": desk.tenant.organisation}
+    flood = {"function": "tests.support.shortcuts.flood", "organisation": desk.tenant.organisation}
     server.call(**flood, count=500)
 
     refusal = desk.refused("inbox", "bulk", "read", "--all-unread")

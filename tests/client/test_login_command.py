@@ -38,7 +38,7 @@ def test_a_saved_token_is_not_sent_to_another_server(desk, service):
 def test_a_member_of_two_organisations_chooses_one(desk, server):
     other = server.tenant().organisation
     server.call(
-        "tests.support.feed_rows.join", email=desk.tenant.emails["owner"], organisation=other
+        "tests.support.shortcuts.join", email=desk.tenant.emails["owner"], organisation=other
     )
     desk.post("/messages", title="Hello")
     login = ("login", desk.tenant.url, "--token", desk.tenant.tokens["owner"])

@@ -22,8 +22,10 @@ from signalbox.approvals import (
     report_outcome,
     request_approvals,
 )
+from signalbox.arguments import schema_like
 from signalbox.client import Client
 from signalbox.decisions import Decision
+from signalbox.exchange import Document
 
 DECISION = "signalbox.decision"
 
@@ -87,11 +89,18 @@ class Approvals(AbstractCapability[Any]):
             "body": (tool and tool.description) or "",
             "tool": call.tool_name,
             "arguments": arguments,
-            "schema": tool.parameters_json_schema if tool else None,
+            "schema": _schema_for(arguments, tool),
             "editable": True,
             "run_id": current_trace_id(),
             **self._routing,
         }
+
+
+def _schema_for(arguments: Document, tool: ToolDefinition | None) -> Document:
+    """The tool's schema, unless the model sees other names: aliases, or a lone model's fields."""
+    if tool and arguments.keys() <= tool.parameters_json_schema.get("properties", {}).keys():
+        return tool.parameters_json_schema
+    return schema_like(arguments, {})
 
 
 def _verdict(decision: Decision) -> ToolApproved | ToolDenied:

@@ -27,7 +27,7 @@ def item_card(item: Document) -> list[str]:
     ]
 
 
-def request_card(item: Document, edit: Document | None = None) -> list[str]:
+def request_card(item: Document) -> list[str]:
     """An agent's request. The arguments come last, where they are still on screen at the prompt."""
     payload = item["payload"]
     about = {
@@ -36,6 +36,7 @@ def request_card(item: Document, edit: Document | None = None) -> list[str]:
         "Credential": payload.get("credential"),
         "Second approver": _second_approver(item),
         "Approvers needed": payload.get("approvers"),
+        "Approved so far by": ", ".join(payload.get("signed_by", [])),
         "Revision": payload.get("revision"),
     }
     return [
@@ -44,7 +45,6 @@ def request_card(item: Document, edit: Document | None = None) -> list[str]:
         *section("Change", payload.get("diff")),
         *section("Tool", payload.get("tool")),
         *json_section("Arguments", payload.get("arguments")),
-        *json_section("Your edit, which will run instead", edit),
     ]
 
 
@@ -54,6 +54,7 @@ def task_card(task: Document) -> list[str]:
         "Brain": task["brain"],
         "Status": task["status"],
         "Assigned to": task["assigned_to"],
+        "Reason": task["reason"],
         "Revision": task["revision"],
         "Entry": task["entry_title"],
     }

@@ -2,13 +2,14 @@
 
 import json
 import sys
+from http import HTTPStatus
 
 import click
 
 from signalbox.cli.cards import request_card, task_card
 from signalbox.cli.session import Group, Session, pass_session
-from signalbox.cli.terminal import say
-from signalbox.errors import SignalboxError
+from signalbox.cli.terminal import json_section, say
+from signalbox.errors import Refused, SignalboxError
 from signalbox.exchange import Document, given
 
 waitpoint = Group("waitpoint", help="Approve or reject what an agent wants to do.")
@@ -38,15 +39,9 @@ def approve(
 ) -> None:
     """Show what will run, ask, and approve exactly that."""
     edit = None if arguments is None else _parse_edit(arguments)
-    item = session.call("GET", "waitpoints", source)
-    if item["payload"].get("type") == "task":
-        subject = session.call("GET", "tasks", source)
-        card = task_card(subject)
-    else:
-        subject, card = item["payload"], request_card(item, edit)
-    _confirm(session, card, yes=yes)
-    seen = subject["revision"] if revision is None else revision
-    body = given(revision=seen, arguments=edit, reason=reason)
+    card, shown = _look_at(session, source)
+    _confirm(session, [*card, *json_section("Your edit, which will run instead", edit)], yes=yes)
+    body = given(revision=shown if revision is None else revision, arguments=edit, reason=reason)
     _report(session, source, session.call("POST", "waitpoints", source, "approve", body=body))
 
 
@@ -74,6 +69,18 @@ def resolve(session: Session, source: str, action: str, resolution: str | None, 
         _confirm(session, request_card(session.call("GET", "escalations", source)), yes=False)
     body = given(action=action, resolution=resolution)
     _report(session, source, session.call("POST", "escalations", source, "resolve", body=body))
+
+
+def _look_at(session: Session, source: str) -> tuple[list[str], int | None]:
+    """What would run, and its revision. A source id names either a task or an agent's request."""
+    try:
+        task = session.call("GET", "tasks", source)
+    except Refused as refusal:
+        if refusal.status != HTTPStatus.NOT_FOUND:
+            raise
+        item = session.call("GET", "waitpoints", source)
+        return request_card(item), item["payload"].get("revision")
+    return task_card(task), task["revision"]
 
 
 def _parse_edit(text: str) -> Document:

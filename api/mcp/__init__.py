@@ -1,0 +1,1 @@
+"""The Model Context Protocol at /mcp, for agents that hold a brain key."""

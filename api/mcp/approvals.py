@@ -1,0 +1,155 @@
+"""The tools with which an MCP agent asks a person for approval."""
+
+import uuid
+from typing import Any, ClassVar
+
+from pydantic import ConfigDict, Field
+
+from accounts.actor import Actor
+from attention.models import Waitpoint, WaitpointStatus
+from attention.operations.collection import claim_waitpoint
+from attention.operations.requests import DEFAULT_TIMEOUT_SECONDS, Request, request_decision
+from attention.queries.waitpoints import describe_waitpoint, find_waitpoint
+from core.errors import Conflict, SignalboxError
+from core.threads import in_database
+from engine.feed.waiting import wait_for_decision
+from engine.settling import LONGEST_WAIT_SECONDS
+from engine.tools.declaration import Arguments, SystemTool, ToolCall, Waiting
+
+_TAKEN = "TAKEN"
+_DENIALS = {
+    WaitpointStatus.REJECTED: "A person rejected this call. Do not ask for it again.",
+    WaitpointStatus.WITHDRAWN: "The request for approval was withdrawn.",
+    _TAKEN: "Another caller has already used this approval.",
+}
+
+
+class Collecting(Arguments):
+    wait: int = Field(
+        0, ge=0, le=LONGEST_WAIT_SECONDS, description="Seconds to wait for the decision."
+    )
+    claimant: str = Field(
+        "",
+        description="Your own name, if several workers share this brain key. Only the first "
+        "claimant is told APPROVED; the others are told TAKEN.",
+    )
+
+
+class RequestApproval(Collecting):
+    key: str = Field(description="Unique to this request. The same key finds the same request.")
+    title: str = Field(description="What you want to do, in one line.")
+    body: str = Field("", description="Why, in markdown.")
+    tool: str = Field("", description="The tool that you would call.")
+    arguments: dict[str, Any] | None = Field(None, description="Exactly what you would pass it.")
+    json_schema: dict[str, Any] | None = Field(
+        None, alias="schema", description="A JSON Schema that edited arguments must satisfy."
+    )
+    editable: bool = Field(True, description="Whether the approver may change the arguments.")
+    run_id: str = Field("", description="The run or trace that this belongs to.")
+    assigned_to: str = Field("", description="The email address of the member to ask.")
+    role: str = Field("", description="The lowest role that sees the request.")
+    approvers: int = Field(1, description="How many different people must approve.")
+    timeout_seconds: int = Field(DEFAULT_TIMEOUT_SECONDS, description="Until it expires.")
+
+
+class GetApproval(Collecting):
+    id: str = Field(description="From request_approval.")
+
+
+class PermissionPrompt(Arguments):
+    # The caller is a program whose newer versions may send more.
+    model_config = ConfigDict(extra="ignore")
+    wait: ClassVar[int] = DEFAULT_TIMEOUT_SECONDS
+    claimant: ClassVar[str] = ""
+
+    tool_name: str
+    input: dict[str, Any]
+    tool_use_id: str = ""
+
+
+def _request(call: ToolCall, given: RequestApproval) -> Waiting:
+    fields = given.model_dump(by_alias=True, exclude=set(Collecting.model_fields))
+    return _asked(call.actor, Request(**fields))
+
+
+def _get(call: ToolCall, given: GetApproval) -> Waiting:
+    return Waiting("waitpoint", find_waitpoint(call.actor, given.id).id)
+
+
+def _prompt(call: ToolCall, given: PermissionPrompt) -> Waiting:
+    request = Request(
+        key=f"permission:{given.tool_use_id or uuid.uuid4().hex}",
+        title=f"An agent wants to use {given.tool_name}",
+        tool=given.tool_name,
+        arguments=given.input,
+    )
+    return _asked(call.actor, request)
+
+
+def _asked(actor: Actor, request: Request) -> Waiting:
+    waitpoint, _ = request_decision(actor=actor, request=request)
+    return Waiting("waitpoint", waitpoint.id)
+
+
+_PERMISSION_PROMPT = SystemTool(
+    "permission_prompt",
+    "For an agent host's permission prompt, not for a model: waits until a person allows or "
+    "denies a tool call.",
+    PermissionPrompt,
+    _prompt,
+)
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        SystemTool(
+            "request_approval",
+            "Ask a person to approve an action. While the status is PENDING, call get_approval. "
+            "Go ahead only on APPROVED, and use the arguments returned: they may be edited.",
+            RequestApproval,
+            _request,
+        ),
+        SystemTool(
+            "get_approval",
+            "Read a request's status: PENDING, APPROVED, REJECTED, EXPIRED, WITHDRAWN or TAKEN. "
+            "Pass wait=30 to be answered as soon as a person decides. An approval allows one act.",
+            GetApproval,
+            _get,
+        ),
+        _PERMISSION_PROMPT,
+    )
+}
+
+
+async def answer(actor: Actor, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    if TOOLS[name] is not _PERMISSION_PROMPT:
+        return await _decision(actor, TOOLS[name], arguments)
+    try:
+        return _verdict(await _decision(actor, _PERMISSION_PROMPT, arguments))
+    except SignalboxError as refusal:
+        return {"behavior": "deny", "message": f"Approval could not be requested: {refusal}"}
+
+
+async def _decision(actor: Actor, tool: SystemTool, arguments: dict[str, Any]) -> dict[str, Any]:
+    given: Any = tool.parse(arguments)
+    waiting = await in_database(tool.handler, ToolCall(actor), given)
+    assert isinstance(waiting, Waiting)
+    waitpoint = await wait_for_decision(actor, waiting.id, given.wait)
+    return await in_database(_collected, actor, waitpoint, given.claimant or f"mcp:{actor.id}")
+
+
+def _collected(actor: Actor, waitpoint: Waitpoint, claimant: str) -> dict[str, Any]:
+    """A model has no separate step for claiming, so being told of an approval is what claims it."""
+    if waitpoint.status == WaitpointStatus.APPROVED:
+        try:
+            waitpoint = claim_waitpoint(actor=actor, waitpoint=waitpoint, claimant=claimant)
+        except Conflict:
+            return describe_waitpoint(waitpoint) | {"status": _TAKEN}
+    return describe_waitpoint(waitpoint)
+
+
+def _verdict(decision: dict[str, Any]) -> dict[str, Any]:
+    if decision["status"] == WaitpointStatus.APPROVED:
+        return {"behavior": "allow", "updatedInput": decision["arguments"]}
+    message = _DENIALS.get(decision["status"], "Nobody answered the request for approval in time.")
+    reason = f" Reason: {decision['reason']}" if decision["reason"] else ""
+    return {"behavior": "deny", "message": message + reason}

@@ -1,0 +1,93 @@
+"""The MCP server. It keeps no sessions, so any process can answer any request."""
+
+import asyncio
+import itertools
+import json
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+
+from accounts.actor import Actor
+from api.mcp import approvals
+from core.errors import SignalboxError
+from core.handover import Message, Receive, Send
+from core.limits import BODY_BYTES
+from core.text import reveal, storable
+from core.threads import in_database
+from engine.tools.direct import call_directly, output_once_settled
+from engine.tools.registry import TOOLS
+
+_PROGRESS_SECONDS = 10
+_INSTRUCTIONS = (
+    "Before an action that needs a person's consent, call request_approval, then get_approval "
+    "until the status is no longer PENDING. Act only on APPROVED, with the arguments it returns."
+)
+
+
+async def serve(actor: Actor, scope: Message, receive: Receive, send: Send) -> None:
+    # Django has checked the Host header. Checking Origin is what the protocol adds.
+    security = TransportSecuritySettings(validate_host=False, allowed_origins=[settings.PUBLIC_URL])
+    requests = StreamableHTTPSessionManager(
+        _SERVER, stateless=True, security_settings=security, max_request_body_size=BODY_BYTES
+    )
+    async with requests.run():
+        await requests.handle_request({**scope, "actor": actor}, receive, send)
+
+
+@cache
+def _listing() -> dict[str, types.Tool]:
+    offered = [*(tool for tool in TOOLS.values() if tool.direct), *approvals.TOOLS.values()]
+    return {
+        tool.name: types.Tool(
+            name=tool.name, description=tool.description, input_schema=tool.schema()
+        )
+        for tool in offered
+    }
+
+
+async def _list_tools(context: ServerRequestContext, params: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=list(_listing().values()))
+
+
+async def _call_tool(
+    context: ServerRequestContext, params: types.CallToolRequestParams
+) -> types.CallToolResult:
+    if params.name not in TOOLS and params.name not in approvals.TOOLS:
+        raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {reveal(params.name[:80])}")
+    assert context.request is not None
+    reassuring = asyncio.create_task(_report_progress(context))
+    try:
+        output = await _output(context.request.scope["actor"], params.name, params.arguments or {})
+    except SignalboxError as refusal:
+        return _result(storable(str(refusal)), is_error=True)
+    finally:
+        reassuring.cancel()
+    return _result(output)
+
+
+async def _output(actor: Actor, name: str, arguments: dict[str, Any]) -> str:
+    if name in approvals.TOOLS:
+        return json.dumps(await approvals.answer(actor, name, arguments))
+    output = await in_database(call_directly, actor, name, arguments)
+    return output if isinstance(output, str) else await output_once_settled(output)
+
+
+async def _report_progress(context: ServerRequestContext) -> None:
+    """Many clients restart their timeout on progress, and a person may take a while."""
+    for waited in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        await context.session.report_progress(waited, message="Still waiting.")
+
+
+def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
+
+
+_SERVER = Server(
+    "signalbox", instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
+)

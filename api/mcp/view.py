@@ -1,0 +1,22 @@
+"""The door to MCP: the key is checked as for any other call, before the SDK is loaded."""
+
+from django.urls import re_path
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+
+from api.execution.view import ExecutionView
+from core.handover import Handover, Message, Receive, Send
+from core.loading import load
+
+
+class McpView(ExecutionView):
+    @extend_schema(exclude=True)
+    def post(self, request: Request) -> Handover:
+        async def application(scope: Message, receive: Receive, send: Send) -> None:
+            serve = await load("api.mcp.server.serve")
+            await serve(self.actor, scope, receive, send)
+
+        return Handover(application, request.body)
+
+
+urlpatterns = [re_path(r"^mcp/?$", McpView.as_view())]

@@ -1,0 +1,150 @@
+"""MCP, through the official client and a real server."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from mcp import Client, MCPError
+from mcp.client.streamable_http import streamable_http_client
+
+from engine.tools.registry import TOOLS
+from tests.support.desk import Desk, in_background
+from tests.support.tenants import workflow
+
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+ACCEPT = {"Accept": "application/json, text/event-stream"}
+REFUND = {"key": "refund-17", "title": "Refund A-17", "tool": "refund", "arguments": {"amount": 40}}
+PROMPT = {"tool_name": "Bash", "input": {"command": "make"}, "tool_use_id": "toolu_1", "new": 1}
+
+
+@pytest.fixture
+def desk(server):
+    with Desk(server.tenant(workflow("FIX", "Fixed it.", type="TRIGGERED"))) as made:
+        yield made
+
+
+@asynccontextmanager
+async def connected(tenant, key=None, mode="auto"):
+    headers = {"Authorization": f"Bearer {key or tenant.key}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(f"{tenant.url}/mcp", http_client=http), mode=mode) as client,
+    ):
+        yield client
+
+
+def call(desk, name, arguments, **connection):
+    async def calling():
+        async with connected(desk.tenant, **connection) as client:
+            return await client.call_tool(name, arguments)
+
+    return asyncio.run(calling())
+
+
+def output(*args, **connection):
+    result = call(*args, **connection)
+    assert not result.is_error, result.content
+    return result.content[0].text
+
+
+def refusal(*args, **connection):
+    result = call(*args, **connection)
+    assert result.is_error, result.content
+    return result.content[0].text
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_it_offers_the_registrys_direct_tools_and_the_approval_tools(desk, mode):
+    async def talk():
+        async with connected(desk.tenant, mode=mode) as client:
+            with pytest.raises(MCPError, match="Unknown tool"):
+                await client.call_tool("launch", {})
+            return (await client.list_tools()).tools, await client.call_tool("list_users", {})
+
+    tools, users = asyncio.run(talk())
+
+    direct = {name for name, tool in TOOLS.items() if tool.direct}
+    schemas = {tool.name: tool.input_schema for tool in tools}
+    assert schemas.keys() == direct | {"request_approval", "get_approval", "permission_prompt"}
+    assert schemas["set_run_grading"] == TOOLS["set_run_grading"].schema()
+    assert desk.tenant.emails["owner"] in users.content[0].text
+
+
+def test_only_a_brain_key_from_no_foreign_origin_gets_in(desk):
+    def status(secret, **headers):
+        with desk.tenant.http(secret) as http:
+            return http.post("/mcp", json=PING, headers=ACCEPT | headers).status_code
+
+    assert status(desk.tenant.key) == 200
+    assert status("wrong") == status(desk.tenant.tokens["owner"]) == 401
+    assert status(desk.tenant.key, Origin="https://elsewhere.example") == 403
+    assert desk.agent.get("/mcp").status_code == 405
+    broken = {"content": "{", "headers": ACCEPT | {"Content-Type": "application/json"}}
+    assert desk.agent.post("/mcp", **broken).status_code == 400
+
+
+def test_a_refusal_is_a_tool_error_that_a_model_can_act_on(desk):
+    assert "only inside a run" in refusal(desk, "ask_human", {"question": "Which?"})
+    assert "title is required" in refusal(desk, "request_approval", {"key": "k"})
+    assert "U+0000" in refusal(desk, "request_approval", {"key": "k", "title": "\0"})
+
+
+def test_approving_a_task_needs_an_approving_key_and_returns_once_it_has_settled(desk):
+    entry = desk.post("/inbox", title="Rude reply", body="It said go away.")
+    task = desk.post(f"/inbox/{entry['id']}/tasks", workflowCode="FIX")["reference"]
+    desk.card()
+    approve = ("update_inbox_task", {"inbox_task_reference": task, "status": "RUNNING"})
+
+    assert "--can-approve" in refusal(desk, *approve)
+    assert "COMPLETED" in output(desk, *approve, key=desk.tenant.approving_key)
+    assert "Fixed it." in desk.json("task", "get", task)["response"]
+
+
+def test_an_approval_comes_back_edited_to_one_claimant_and_to_no_other_brain(desk, server):
+    asked = json.loads(output(desk, "request_approval", REFUND))
+    assert asked["status"] == "PENDING"
+    waiting = in_background(output, desk, "get_approval", {"id": asked["id"], "wait": 60})
+    desk.approve(desk.card(), {"amount": 25})
+
+    decision = json.loads(waiting.result())
+
+    assert (decision["status"], decision["arguments"]) == ("APPROVED", {"amount": 25})
+    assert json.loads(output(desk, "request_approval", REFUND)) == decision
+    rival = json.loads(output(desk, "get_approval", {"id": asked["id"], "claimant": "rival"}))
+    assert rival["status"] == "TAKEN"
+    outsider = server.tenant().key
+    assert "not found" in refusal(desk, "get_approval", {"id": asked["id"]}, key=outsider)
+
+
+def test_the_permission_prompt_allows_with_the_approved_input(desk):
+    prompting = in_background(output, desk, "permission_prompt", PROMPT, mode="legacy")
+    desk.approve(desk.card(prompting), {"command": "make test"})
+
+    allowed = {"behavior": "allow", "updatedInput": {"command": "make test"}}
+    assert json.loads(prompting.result()) == allowed
+
+
+def test_the_permission_prompt_denies_everything_but_an_approval(desk):
+    prompting = in_background(output, desk, "permission_prompt", PROMPT)
+    desk.reject(desk.card(prompting), "Not on a Friday.")
+
+    verdict = json.loads(prompting.result())
+
+    assert verdict["behavior"] == "deny"
+    assert "Not on a Friday." in verdict["message"]
+    assert json.loads(output(desk, "permission_prompt", {"input": "make"}))["behavior"] == "deny"
+
+
+@pytest.mark.soak
+def test_a_waiting_prompt_does_not_keep_the_server_from_stopping(own_server):
+    with Desk(own_server.start("--no-worker").tenant()) as desk:
+        prompting = in_background(output, desk, "permission_prompt", PROMPT)
+        desk.card(prompting)
+
+        own_server.stop()
+
+        assert own_server.process.returncode == 0
+        assert prompting.exception(timeout=60)
+        assert "Traceback" not in own_server.log.read_text()

@@ -1,0 +1,37 @@
+"""States that would take long to reach through the API. For `server.call`."""
+
+from django.db import transaction
+
+from accounts.actor import Actor
+from accounts.models import Brain
+from accounts.operations.members import add_member
+from attention.models import ItemKind, Waitpoint
+from attention.operations.items import raise_item
+from engine.changes import edit_brain
+from engine.runs.recording import record_run
+from workflows.format.edits import replace_in_file
+
+
+def _system(organisation):
+    return Actor.system(Brain.objects.get(organisation__slug=organisation))
+
+
+@transaction.atomic
+def flood(organisation, count):
+    brain = _system(organisation).brain
+    for number in range(count):
+        raise_item(brain=brain, kind=ItemKind.MESSAGE, source_id="", title=f"Notice {number}")
+
+
+def prune(waitpoint):
+    Waitpoint.objects.filter(id=waitpoint).delete()
+
+
+def join(email, organisation):
+    add_member(actor=_system(organisation), email=email, role="VIEWER")
+
+
+def learn(organisation, **replacement):
+    actor = _system(organisation)
+    run = record_run(actor=actor, workflow_code="tutor")
+    edit_brain(actor=actor, run=run, draft=lambda live: replace_in_file(live, **replacement))
