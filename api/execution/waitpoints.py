@@ -36,7 +36,7 @@ _SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 _WAIT = OpenApiParameter(
     "wait",
     {"type": "integer", "minimum": 0},
-    description=f"Seconds to wait for a decision. More than {LONGEST_WAIT_SECONDS} waits that long.",
+    description=f"Seconds to wait for a decision; never more than {LONGEST_WAIT_SECONDS}.",
 )
 _NEW_OR_REPEATED = {201: WaitpointShape, 200: WaitpointShape}
 
@@ -133,9 +133,9 @@ def _seconds(text: str) -> float:
 def _paths(collection: str, asking: type[ExactView]) -> list[URLPattern]:
     return [
         path(collection, asking.as_view()),
-        path(f"{collection}/<id>", WaitpointView.as_view()),
-        path(f"{collection}/<id>/claim", ClaimView.as_view()),
-        path(f"{collection}/<id>/outcome", OutcomeView.as_view()),
+        path(f"{collection}/<str:id>", WaitpointView.as_view()),
+        path(f"{collection}/<str:id>/claim", ClaimView.as_view()),
+        path(f"{collection}/<str:id>/outcome", OutcomeView.as_view()),
     ]
 
 

@@ -1,6 +1,5 @@
 """What an agent sends to reach a person, and what it gets back."""
 
-
 from rest_framework import serializers
 
 from api.bodies import Body, Shape, Text, WholeNumber, optional_text

@@ -147,6 +147,6 @@ urlpatterns = [
     path("inbox/count", BadgeView.as_view()),
     path("inbox", FeedView.as_view()),
     path("inbox/bulk", BulkView.as_view()),
-    path("inbox/<id>", ItemView.as_view()),
-    path("inbox/<id>/act", ActView.as_view()),
+    path("inbox/<str:id>", ItemView.as_view()),
+    path("inbox/<str:id>/act", ActView.as_view()),
 ]

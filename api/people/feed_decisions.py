@@ -89,9 +89,9 @@ def _decided(source: Task | Waitpoint) -> Response:
 
 
 urlpatterns = [
-    path("waitpoints/<source_id>", SourceView.as_view()),
-    path("waitpoints/<source_id>/approve", ApproveView.as_view()),
-    path("waitpoints/<source_id>/reject", RejectView.as_view()),
-    path("escalations/<source_id>", SourceView.as_view()),
-    path("escalations/<source_id>/resolve", ResolveView.as_view()),
+    path("waitpoints/<str:source_id>", SourceView.as_view()),
+    path("waitpoints/<str:source_id>/approve", ApproveView.as_view()),
+    path("waitpoints/<str:source_id>/reject", RejectView.as_view()),
+    path("escalations/<str:source_id>", SourceView.as_view()),
+    path("escalations/<str:source_id>/resolve", ResolveView.as_view()),
 ]

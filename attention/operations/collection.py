@@ -7,10 +7,9 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
-from attention.models import AttentionClass, Item, Waitpoint, WaitpointStatus
+from attention.models import AttentionClass, Item, Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.deliveries import queue_deliveries
-from attention.operations.items import close_items
-from attention.operations.rows import bring_back, locked
+from attention.operations.rows import bring_back, locked, resolve, update
 from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.masking import mask_secrets
@@ -19,6 +18,7 @@ from core.transactions import atomically
 from core.wakeups import announce
 
 TIME_TO_COLLECT = timedelta(minutes=5)
+_UNCOLLECTED = "Approved, not collected: "
 
 
 @atomically
@@ -32,11 +32,12 @@ def claim_waitpoint(*, actor: Actor, waitpoint: Waitpoint, claimant: str) -> Wai
     if waitpoint.claimed_at:
         _require_claimant(waitpoint, claimant)
         return waitpoint
+    was_given_up = waitpoint.type == WaitpointType.APPROVAL and waitpoint.collect_by is None
     waitpoint.change(claimant=claimant, claimed_at=timezone.now(), collect_by=None)
     record_event(actor=actor, subject=waitpoint, verb="collected", claimant=claimant)
-    close_items(
-        actor=actor, brain=waitpoint.brain, source_id=waitpoint.source_id, action="collected"
-    )
+    for item in _items_of(waitpoint) if was_given_up else ():
+        update([item], title=item.title.removeprefix(_UNCOLLECTED))
+        resolve([item], actor=actor, action="collected")
     announce(f"feed:{actor.organisation_id}")
     return waitpoint
 
@@ -79,16 +80,20 @@ def _return_to_feed(waitpoint: Waitpoint) -> None:
         return
     waitpoint.change(collect_by=None)
     record_event(actor=Actor.system(waitpoint.brain), subject=waitpoint, verb="not collected")
-    for item in locked(Item.objects.filter(brain=waitpoint.brain, source_id=waitpoint.source_id)):
+    for item in _items_of(waitpoint):
         bring_back(
             item,
-            title=f"Approved, not collected: {item.title}",
+            title=_UNCOLLECTED + item.title,
             attention_class=AttentionClass.REPAIR,
             actions=[],
             blocking=False,
             deadline=None,
         )
         queue_deliveries(item, assignee=waitpoint.assignee)
+
+
+def _items_of(waitpoint: Waitpoint) -> list[Item]:
+    return locked(Item.objects.filter(brain=waitpoint.brain_id, source_id=waitpoint.source_id))
 
 
 def _require_claimant(waitpoint: Waitpoint, claimant: str) -> None:

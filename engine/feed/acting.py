@@ -16,8 +16,8 @@ from core.transactions import atomically
 from engine.feed.answering import answer_run, lock_question
 from engine.feed.origins import task_of
 from engine.feed.retrying import retry_run
-from engine.rollbacks import roll_back_release
-from workflows.models import Release, Run
+from engine.regressions import roll_back_from
+from workflows.models import Run
 
 
 @atomically
@@ -42,7 +42,7 @@ def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> It
         run = Run.objects.get(id=item.source_id)
         produced = retry_run(actor=actor, run=run)
     else:
-        produced = _roll_back(actor, item)
+        produced = roll_back_from(actor=actor, item=item)
 
     receipt = _receipt(actor, item, action, run) | produced
     subject: Record = (task_of(run) or run) if run else item
@@ -61,12 +61,6 @@ def _require_offered(item: Item, action: str) -> None:
     if not item.offers(action):
         offered = ", ".join(each["id"] for each in item.actions)
         raise Invalid(f"Use one of: {offered}.", field="action")
-
-
-def _roll_back(actor: Actor, item: Item) -> dict[str, str]:
-    suspect = Release.objects.visible_to(actor).find(item.payload["release_id"])
-    release = roll_back_release(actor=actor, release=suspect)
-    return {"undone_release_id": str(suspect.id), "release_id": str(release.id)}
 
 
 def _receipt(actor: Actor, item: Item, action: str, run: Run | None) -> dict[str, Any]:
