@@ -59,9 +59,7 @@ def _evals_of(brain: Brain, code: str) -> list[WorkflowSpec]:
     if code in workflows and workflows[code].is_eval:
         return []
     return [
-        spec
-        for spec in workflows.values()
-        if spec.is_eval and not spec.approvers and (not spec.grades or code in spec.grades)
+        spec for spec in workflows.values() if spec.grades_workflow(code) and not spec.approvers
     ]
 
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from engine.tools.declaration import Arguments, SystemTool, ToolCall
 from engine.tools.editing import make_edit
 from engine.tools.listing import MOST_ROWS, capped_csv
-from workflows.format import edits, lookups
+from workflows.format import BrainDefinition, edits, lookups
 from workflows.queries.files import files_of
 from workflows.queries.releases import live_definition
 from workflows.ranking import best_matches
@@ -13,12 +13,23 @@ from workflows.ranking import best_matches
 EXCERPT_CHARACTERS = 200
 
 
-class InCategory(Arguments):
+class InBlueprint(Arguments):
+    blueprint: str = Field("", description="One blueprint's code. Leave it out to use them all.")
+
+    def memory_of(self, brain: BrainDefinition) -> BrainDefinition:
+        return lookups.narrowed_to(brain, self.blueprint)
+
+
+class InCategory(InBlueprint):
     category: str = Field("", description="Only entries in this category.")
 
 
+def _memory(call: ToolCall, given: InBlueprint) -> BrainDefinition:
+    return given.memory_of(live_definition(call.actor.own_brain))
+
+
 def list_blueprint_entries(call: ToolCall, given: InCategory) -> str:
-    entries = lookups.entries_in(live_definition(call.actor.own_brain), given.category)
+    entries = lookups.entries_in(_memory(call, given), given.category)
     entries = entries[: MOST_ROWS + 1]
     files = files_of(call.actor).filter(path__in=[entry.path for entry in entries])
     updated = {file.path: f"{file.updated_at:%Y-%m-%dT%H:%M:%SZ}" for file in files}
@@ -32,7 +43,7 @@ class EntrySearch(InCategory):
 
 
 def search_blueprint_entries(call: ToolCall, given: EntrySearch) -> str:
-    entries = lookups.entries_in(live_definition(call.actor.own_brain), given.category)
+    entries = lookups.entries_in(_memory(call, given), given.category)
     matches = best_matches(
         given.query, entries, lambda e: (e.name, e.description, e.body), given.max_results
     )
@@ -50,18 +61,26 @@ class EntryTitle(InCategory):
 
 
 def get_blueprint_entry(call: ToolCall, given: EntryTitle) -> str:
-    entry = lookups.entry_titled(live_definition(call.actor.own_brain), given.title, given.category)
+    entry = lookups.entry_titled(_memory(call, given), given.title, given.category)
     return f"Title: {entry.name}\nCategory: {entry.category}\n\n{entry.body}"
 
 
-class NewEntry(Arguments):
+class NewEntry(InBlueprint):
     category: str = Field(min_length=1, description="An existing category.")
     title: str = Field(min_length=1, description="A short title that no other entry has.")
     content: str = Field(min_length=1, description="The entry's text, as markdown.")
 
 
 def add_blueprint_entry(call: ToolCall, given: NewEntry) -> str:
-    return make_edit(call, lambda brain: edits.new_entry(brain, **given.model_dump()))
+    return make_edit(
+        call,
+        lambda brain: edits.new_entry(
+            given.memory_of(brain),
+            category=given.category,
+            title=given.title,
+            content=given.content,
+        ),
+    )
 
 
 class EntryEdit(EntryTitle):
@@ -73,7 +92,11 @@ def update_blueprint_entry(call: ToolCall, given: EntryEdit) -> str:
     return make_edit(
         call,
         lambda brain: edits.replace_in_entry(
-            brain, title=given.title, category=given.category, old=given.old_str, new=given.new_str
+            given.memory_of(brain),
+            title=given.title,
+            category=given.category,
+            old=given.old_str,
+            new=given.new_str,
         ),
     )
 

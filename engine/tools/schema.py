@@ -12,8 +12,8 @@ from workflows.queries.releases import live_definition
 
 def list_schema_files(call: ToolCall, given: Arguments) -> str:
     files = live_definition(call.actor.own_brain).files.values()
-    # Entries go last: they are the files that outgrow the cap, and have tools of their own.
-    ordered = sorted(files, key=lambda file: (file.kind is FileKind.BLUEPRINT_ENTRY, file.path))
+    # By kind, so that hundreds of tools or entries cannot push the workflows past the cap.
+    ordered = sorted(files, key=lambda file: (list(FileKind).index(file.kind), file.path))
     rows = [(file.path, file.kind, file.code) for file in ordered]
     return capped_csv("path,type,code", rows, advice="Use search_schema_files.")
 

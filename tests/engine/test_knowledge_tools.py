@@ -96,6 +96,9 @@ def test_brain_scoped_blueprints_read_as_one_and_others_stay_out(deploy, brain):
         '"Tokyo, ""main"""',
     ]
     assert agent.call("get_blueprint_entry", title="opening hours").endswith("We open at nine.")
+    assert "Tokyo" not in agent.call("list_blueprint_entries", blueprint="Shop")
+    agent.call("add_blueprint_entry", blueprint="shop", category="Facts", title="T", content="x")
+    assert "blueprints/shop/t.md" in agent.call("list_schema_files")
     assert len(agent.call("search_blueprint_entries", query="時間").splitlines()) == 2
 
 

@@ -134,6 +134,12 @@ def test_a_deploy_does_not_quietly_undo_a_rollback(deploy, manager):
         deploy(worse)
 
 
+def test_an_edit_that_was_rolled_back_leaves_nothing_to_protect(agent, deploy, manager):
+    agent.edit(SKILL, "warm", "rude")
+    roll_back_release(actor=manager, release=release(2))
+    assert deploy(edited(SKILL, "warm", "calm")).changed == [SKILL]
+
+
 def test_a_damaged_lock_vouches_for_nothing(agent, deploy):
     agent.edit(SKILL, "warm", "kind")
     with pytest.raises(Conflict):

@@ -68,6 +68,8 @@ def test_a_fixed_value_is_kept_as_it_was_typed(value):
         ("trigger: inbox:A:high", "A", "medium", False, False),
         ("trigger: inbox:A:medium", "A", "high", True, True),
         ("trigger: inbox:A\napprovers: 1", "A", "high", True, False),
+        ("trigger: inbox:A:high:5", "A", "high", True, False),
+        ("trigger: inbox:*:high:1:A", "B", "high", False, True),
         ("trigger: workflowrun:complete", "complete", "high", False, False),
     ],
 )
@@ -77,6 +79,35 @@ def test_triggers_decide_which_tasks_are_made_and_which_wait(
     chat = chat_with(f"type: TRIGGERED\n{settings}")
     assert chat.wants_entry(routing, mode) is gets_task
     assert chat.runs_unattended(mode) is runs_unattended
+
+
+@pytest.mark.parametrize(
+    ("settings", "grades_sort", "is_automatic"),
+    [
+        ("trigger: workflowrun:complete", True, False),
+        ("trigger: workflowrun:complete\ntrigger-mode: automatic", True, True),
+        ("trigger: workflowrun:complete:high\ntrigger-mode: automatic", True, False),
+        ("trigger: workflowrun:complete\ngrades: WF-X", False, False),
+        ("type: EVAL", True, False),
+        ("type: EVAL\ntrigger: workflowrun:complete:low", True, True),
+        ("type: EVAL\ntrigger: workflowrun:complete:WF-PERSONA:low", False, True),
+        ("trigger: unitofwork:complete:low", False, False),
+    ],
+)
+def test_an_eval_says_what_it_grades_and_whether_by_itself(settings, grades_sort, is_automatic):
+    chat = chat_with(settings)
+    assert chat.grades_workflow("WF-SORT") is grades_sort
+    assert chat.grades_unattended("medium") is is_automatic
+
+
+def test_a_workflow_without_a_model_takes_the_manifests():
+    brain = checked(edited(MANIFEST, "off", "off\nllm-model: openai/a, xai/b")).definition
+    assert [each.model for each in brain.workflows.values()] == ["openai/a", "none", "none"]
+
+
+def test_approval_that_is_asked_for_under_audit_is_required():
+    files = edited(TOOL, "requires-approval: true", "audit:\n  requires-approval: yes")
+    assert checked(files).definition.tools["refund"].requires_approval
 
 
 def test_every_error_is_reported_at_once_with_its_file_line_and_remedy():
@@ -107,7 +138,7 @@ def test_every_error_is_reported_at_once_with_its_file_line_and_remedy():
         (CHAT, "version: 3", "model: x", f"{CHAT}:5: 'model' is set twice"),
         (CHAT, "version: 3", "version: new", f"{CHAT}:4: 'new' is not a version"),
         (CHAT, "version: 3", "trigger: inbox", f"{CHAT}:4: 'inbox' is not a trigger"),
-        (CHAT, "version: 3", "trigger: inbox:A:hi", f"{CHAT}:4: 'hi' is not a learning mode"),
+        (CHAT, "version: 3", "trigger: inbox:A:hi", f"{CHAT}:4: 'inbox:A:hi' is not a trigger"),
         (CHAT, "version: 3", "thinking-budget: 5", f"{CHAT}:4: 'thinking-budget' cannot be '5'"),
         (CHAT, "version: 3", "x: " + "[" * 900 + "]" * 900, "too deeply"),
         (CHAT, "version: 3", "x: &x [*x]", "too deeply nested"),
@@ -209,6 +240,12 @@ def test_variables_are_read_as_written_and_never_from_this_machine(tmp_path, mon
     monkeypatch.setenv("SERVER_SECRET", "hunter2")
     write({".env": '\ufeffA=${SERVER_SECRET}\r\nexport B="two words" # why\r\nC\r\n'}, tmp_path)
     assert Folder(tmp_path).variables() == {"A": "${SERVER_SECRET}", "B": "two words", "C": ""}
+
+
+def test_a_line_of_env_that_cannot_be_read_is_named_but_not_shown(tmp_path):
+    with pytest.raises(InvalidBrain, match=r"\.env:2: This is not a variable") as refusal:
+        Folder(write({".env": 'A=1\nB="hunter2\n'}, tmp_path)).variables()
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_a_skill_promotes_only_what_its_workflow_holds_available():

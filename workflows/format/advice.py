@@ -52,11 +52,18 @@ def _about_triggers(loaded: LoadedBrain, workflow: WorkflowSpec) -> Iterator[Pro
             "To have a person approve each task, set 'approvers: 1'.",
         )
     for place, trigger in enumerate(workflow.parsed_triggers):
-        if not trigger.is_known:
+        if trigger.source == "workflowrun" and trigger.subject not in (
+            "*",
+            *loaded.definition.workflows,
+        ):
+            message = f"'{trigger.subject}' is neither a learning mode nor one of these workflows."
+            remedy = "Check it, unless it is an agent that runs elsewhere."
+            yield loaded.problem(path, ["trigger", place], message, remedy)
+        if not trigger.source:
             message = f"Nothing fires the trigger '{workflow.triggers[place]}'."
             remedy = "Use inbox:ROUTING_TYPE, inbox:* or workflowrun:complete."
             yield loaded.problem(path, ["trigger", place], message, remedy)
-    if workflow.triggers and workflow.type != "TRIGGERED":
+    if workflow.triggers_from("inbox") and workflow.type != "TRIGGERED":
         message = f"A {workflow.type} workflow gets no tasks from its trigger."
         yield loaded.problem(path, ["trigger"], message, "Set 'type: TRIGGERED'.")
 

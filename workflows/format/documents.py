@@ -12,14 +12,14 @@ from workflows.format.problems import BrokenFile
 
 Location = tuple[str | int, ...]
 
-MOST_VALUES = 50_000
+MOST_VALUES = 10_000
 DEEPEST_NESTING = 20
 FRONTMATTER = re.compile(r"\A\s*^---[ \t]*\n(?P<yaml>.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.M)
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 NULL, MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 
-class _Loader(Composer, yaml.CSafeLoader):  # type: ignore[misc]
+class _Loader(Composer, yaml.CSafeLoader):
     """libyaml's parser under the Python composer, which deep nesting cannot crash."""
 
     def __init__(self, text: str) -> None:

@@ -53,7 +53,12 @@ Commas = BeforeValidator(_split_commas)
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Name = Annotated[Text, StringConstraints(min_length=1, max_length=200)]
 Code = Annotated[Text, StringConstraints(max_length=100), AfterValidator(_check_code)]
-Names = Annotated[tuple[str, ...], Commas, AfterValidator(lambda v: tuple(dict.fromkeys(v)))]
+Names = Annotated[
+    tuple[str, ...],
+    Field(max_length=2_000),
+    Commas,
+    AfterValidator(lambda v: tuple(dict.fromkeys(v))),
+]
 Paths = Annotated[tuple[str, ...], BeforeValidator(_split_paths)]
 Positive = Annotated[int, Field(gt=0, le=LARGEST_NUMBER)]
 Version = Annotated[int, BeforeValidator(_leading_integer)]

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from workflows.format.lock import LOCK_PATH
 from workflows.format.paths import is_brain_file, is_ignored
-from workflows.format.problems import BrokenFile, InvalidBrain
+from workflows.format.problems import BrokenFile, InvalidBrain, Problem
 
 LARGEST_FILE = 1_000_000
 
@@ -54,8 +54,11 @@ class Folder(Mapping[str, str]):
             text = self.get(".env", "")
         except BrokenFile as fault:
             raise InvalidBrain([fault.at(".env")]) from fault
-        values = dotenv_values(stream=io.StringIO(text), interpolate=False)
-        return {name: value or "" for name, value in values.items()}
+        bindings = list(parse_stream(io.StringIO(text)))
+        if lines := [binding.original.line for binding in bindings if binding.error]:
+            message, remedy = "This is not a variable.", "Write NAME=value, and close any quote."
+            raise InvalidBrain(Problem(".env", line, message, remedy) for line in lines)
+        return {binding.key: binding.value or "" for binding in bindings if binding.key}
 
     def _is_listable(self, file: Path) -> bool:
         return is_brain_file(file.relative_to(self.root).as_posix())

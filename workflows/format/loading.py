@@ -75,7 +75,10 @@ class _Loader:
         for path in self.listed(root, "blueprints"):
             self.load_blueprint(path)
         for path in self.listed(root, "workflows"):
-            self.register(self.brain.workflows, "code", self.read(WorkflowSpec, path))
+            workflow = self.read(WorkflowSpec, path)
+            if workflow and manifest and not workflow.models:
+                workflow = workflow.model_copy(update={"models": manifest.llm_model})
+            self.register(self.brain.workflows, "code", workflow)
 
     def load_tool_group(self, group: str) -> None:
         self.register(self.brain.tool_groups, "path", self.read(ToolGroupSpec, group))

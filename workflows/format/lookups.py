@@ -1,6 +1,7 @@
 """Finding a part of a brain by what a model calls it, with errors that say what exists."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from core.errors import Invalid, NotFound
 from workflows.format.definition import BrainDefinition, ListedFile
@@ -40,6 +41,16 @@ def place_of_category(book: SkillBookSpec, name: str) -> int:
     raise _not_among("category", name, (category.name for category in book.categories))
 
 
+def narrowed_to(brain: BrainDefinition, blueprint: str) -> BrainDefinition:
+    """The brain with one blueprint, by code or name, as its whole memory. Blank keeps them all."""
+    if not blueprint:
+        return brain
+    for each in brain.memory_blueprints:
+        if same_words(each.code, blueprint) or same_words(each.name, blueprint):
+            return replace(brain, blueprints={each.code: each})
+    raise _not_among("brain-scoped blueprint", blueprint, (b.code for b in brain.memory_blueprints))
+
+
 def blueprint_with_category(brain: BrainDefinition, name: str) -> BlueprintSpec:
     for blueprint in brain.memory_blueprints:
         if blueprint.category(name):
@@ -63,7 +74,7 @@ def entry_titled(brain: BrainDefinition, title: str, category: str) -> Blueprint
         raise _missing("blueprint entry", title, titles, "list_blueprint_entries")
     if len(found) > 1:
         paths = ", ".join(entry.path for entry in found)
-        raise Invalid(f"Several entries have this title ({paths}). Name the category, or the file.")
+        raise Invalid(f"This title is in {paths}. Name the category or the blueprint.")
     return found[0]
 
 

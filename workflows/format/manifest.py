@@ -49,6 +49,7 @@ class Manifest(Spec):
     learning_mode: Annotated[Literal["off", "low", "medium", "high"], Lower] = "off"
     allowed_callback_domains: Annotated[Names, AfterValidator(_check_hosts)] = ()
     review_changes: Annotated[Literal["capabilities", "all"], Lower] = "capabilities"
+    llm_model: Names = ()
     grading: GradingScale | None = None
 
     connectors: Paths = ()

@@ -40,5 +40,5 @@ class BrokenFile(Exception):
 def suggestion(word: str, known: Iterable[str], *, otherwise: str) -> str:
     """Point to the known word that was probably meant."""
     by_folded = {name.casefold(): name for name in known}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
+    nearest = get_close_matches(word[:400].casefold(), by_folded, n=1, cutoff=0.7)
     return f"Did you mean '{by_folded[nearest[0]]}'?" if nearest else otherwise

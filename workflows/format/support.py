@@ -14,10 +14,14 @@ OUTBOUND_MCP = "outbound MCP"
 SIMULATION = "simulation"
 COMPACTION = "compaction"
 VOICE = "voice deployment"
+WEIGHTS = "entry weights (a task whose trigger asks for one waits for approval)"
 
 ABSENT_SYSTEM_TOOLS = {
     "compact_context": COMPACTION,
     "get_sample_tool_results": SIMULATION,
+    "activate_tools": "activate_tools (a run can call any of its available tools without it)",
+    "create_inbox_cluster": WEIGHTS,
+    "set_heartbeat_cadence": UNITS_OF_WORK,
     "run_workflow": "run_workflow (declare a workflow tool instead)",
     **{
         f"{verb}_uow_{record}": UNITS_OF_WORK
@@ -60,6 +64,8 @@ def _mentions(brain: BrainDefinition, system_tools: Collection[str]) -> Iterator
             yield VOICE, connector.path
     for tool in brain.tools.values():
         yield from ((feature, tool.path) for feature in _needs(brain, tool))
+        if "approver-role" in tool.audit:
+            yield "approver roles (any manager may approve the call)", tool.path
         if tool.system and tool.system.tool not in (*system_tools, *ABSENT_SYSTEM_TOOLS):
             yield f"the system tool {tool.system.tool}", tool.path
     for workflow in brain.workflows.values():
@@ -85,6 +91,12 @@ def _workflow_needs(brain: BrainDefinition, workflow: WorkflowSpec) -> Iterator[
         yield SIMULATION
     if workflow.type == "COMPACTION" or str(workflow.auto_compaction or "off").lower() != "off":
         yield COMPACTION
+    if workflow.type == "MCP":
+        yield "MCP workflows"
+    if len(workflow.models) > 1 or workflow.failover_workflow:
+        yield "failover (only the first model is used)"
+    if any(trigger.needs_weight for trigger in workflow.parsed_triggers):
+        yield WEIGHTS
     if workflow.deployment_type:
         yield VOICE
     if workflow.triggers_from("unitofwork"):

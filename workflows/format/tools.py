@@ -13,9 +13,9 @@ TYPE_SPELLINGS = {"integer": "int", "number": "decimal", "float": "decimal", "bo
 
 
 def _check_tool_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,128}", name):
         raise ValueError(
-            f"Model providers refuse the name '{name}'. Use up to 64 letters, digits, '_' and '-'."
+            f"Model providers refuse the name '{name}'. Use only letters, digits, '_' and '-'."
         )
     return name
 
@@ -42,7 +42,9 @@ class ParameterSpec(Spec):
     name: Name
     param: Text = Field("", validation_alias=AliasChoices("param", "api-param", "targetKey"))
     description: Text = ""
-    type: Annotated[ParameterType, BeforeValidator(lambda t: parameter_type(t) or "string")] = "string"
+    type: Annotated[ParameterType, BeforeValidator(lambda t: parameter_type(t) or "string")] = (
+        "string"
+    )
     required: bool = False
     value: str | None = Field(None, validation_alias=AliasChoices("value", "api-value", "apiValue"))
     secret: Text = ""
@@ -93,6 +95,8 @@ class ToolSpec(Spec):
     connector: Text = ""
     parameters: tuple[ParameterSpec, ...] = ()
     requires_approval: bool = False
+    # Some brains put `requires-approval` in here, where it must count just the same.
+    audit: dict[str, Any] = {}
     idempotent: bool = False
     response_markdown: str = ""
     error_markdown: str = Field("", validation_alias=AliasChoices("error-markdown", "on-error"))
@@ -104,6 +108,14 @@ class ToolSpec(Spec):
     def _move_connector_into_api(cls, data: Any) -> Any:
         if isinstance(data, dict) and "connector" in data and isinstance(data.get("api"), dict):
             return {**data, "api": {"connector": data["connector"], **data["api"]}}
+        return data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_approval_from_audit(cls, data: Any) -> Any:
+        audit = data.get("audit") if isinstance(data, dict) else None
+        if isinstance(audit, dict) and "requires-approval" in audit:
+            return {"requires-approval": audit["requires-approval"], **data}
         return data
 
     @model_validator(mode="after")

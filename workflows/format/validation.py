@@ -24,6 +24,7 @@ EXPECTED_SHAPES = {
     "bool_parsing": "true or false",
     "string_too_short": "a value",
     "too_short": "a value",
+    "too_long": "a shorter list",
 }
 
 
@@ -83,12 +84,12 @@ def unknown_keys(
 def _keys_of(spec: type[Spec]) -> dict[str, type[Spec] | None]:
     """Each key that a file may set, with the spec of its value if that has keys too."""
     keys: dict[str, type[Spec] | None] = {}
-    for name, field in spec.model_fields.items():
+    for field in spec.model_fields.values():
         if Derived in field.metadata:
             continue
         candidates = (field.annotation, *get_args(field.annotation))
         inner = next((c for c in candidates if isinstance(c, type) and issubclass(c, Spec)), None)
         alias = field.validation_alias
-        spellings = alias.choices if isinstance(alias, AliasChoices) else [name.replace("_", "-")]
+        spellings = alias.choices if isinstance(alias, AliasChoices) else [alias]
         keys |= dict.fromkeys(map(str, spellings), inner)
     return keys

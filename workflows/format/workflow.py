@@ -1,6 +1,5 @@
 """A workflow file: its frontmatter, its instructions, and when its triggers fire."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -19,41 +18,11 @@ from workflows.format.fields import (
     Upper,
     Version,
 )
-from workflows.format.manifest import LEARNING_MODES
+from workflows.format.triggers import Trigger
 
-WorkflowType = Literal["RUNNABLE", "TRIGGERED", "TOOL", "SYSTEM", "SIMULATION", "COMPACTION"]
-TRIGGER_SOURCES = ("inbox", "workflowrun", "unitofwork")
-
-
-@dataclass(frozen=True)
-class Trigger:
-    """`source:event[:learning mode]`, such as `inbox:SKILL_UPDATE:high`."""
-
-    source: str
-    event: str
-    least_mode: str
-
-    @classmethod
-    def parse(cls, text: str) -> "Trigger":
-        parts = [part.strip() for part in text.split(":")]
-        if len(parts) not in (2, 3) or not all(parts):
-            raise ValueError(
-                f"'{text}' is not a trigger. Write inbox:ROUTING_TYPE, inbox:* or "
-                "workflowrun:complete."
-            )
-        least_mode = parts[2].lower() if len(parts) == 3 else "off"
-        if least_mode not in LEARNING_MODES:
-            raise ValueError(f"'{parts[2]}' is not a learning mode. Use low, medium or high.")
-        return cls(parts[0].lower(), parts[1], least_mode)
-
-    @property
-    def is_known(self) -> bool:
-        return self.source == "inbox" or (
-            self.source in TRIGGER_SOURCES and self.event.lower() == "complete"
-        )
-
-    def is_armed(self, learning_mode: str) -> bool:
-        return LEARNING_MODES.index(learning_mode.lower()) >= LEARNING_MODES.index(self.least_mode)
+WorkflowType = Literal[
+    "RUNNABLE", "TRIGGERED", "EVAL", "TOOL", "SYSTEM", "SIMULATION", "COMPACTION", "MCP"
+]
 
 
 def _check_triggers(triggers: tuple[str, ...]) -> tuple[str, ...]:
@@ -89,7 +58,8 @@ class WorkflowSpec(Spec):
     available_skills: Names = ()
     system_prompt_code: Text = ""
 
-    model: Annotated[Text, Field(max_length=200)] = ""
+    # The first is used. The format allows others to fail over to.
+    models: Annotated[tuple[Name, ...], Commas] = Field((), validation_alias="model")
     max_turns: Positive = 10
     output_tokens: Annotated[tuple[Positive, ...], Commas, Field(min_length=1)] = (4096,)
     caching: Annotated[Literal["none", "automatic"] | None, Lower] = None
@@ -106,6 +76,7 @@ class WorkflowSpec(Spec):
     auto_compaction: Any = None
     deployment_type: Any = None
     elevenlabs_agent_id: Any = None
+    failover_workflow: Any = None
 
     path: Annotated[str, Derived] = ""
     body: Annotated[str, Derived] = ""
@@ -115,34 +86,44 @@ class WorkflowSpec(Spec):
         return tuple(Trigger.parse(trigger) for trigger in self.triggers)
 
     @property
+    def model(self) -> str:
+        return self.models[0] if self.models else ""
+
+    @property
     def calls_model(self) -> bool:
         return self.model.lower() != "none"
 
     @property
     def is_eval(self) -> bool:
-        return bool(self.triggers_from("workflowrun"))
+        return self.type == "EVAL" or bool(self.triggers_from("workflowrun"))
 
     def triggers_from(self, source: str) -> list[Trigger]:
-        return [t for t in self.parsed_triggers if t.source == source and t.is_known]
+        return [trigger for trigger in self.parsed_triggers if trigger.source == source]
 
     def wants_entry(self, routing_type: str | None, learning_mode: str) -> bool:
         """Whether a new entry gets a task for this workflow."""
-        return self.type == "TRIGGERED" and any(
-            trigger.event in ("*", routing_type) and trigger.is_armed(learning_mode)
-            for trigger in self.triggers_from("inbox")
-        )
+        armed = self._armed("inbox", learning_mode)
+        return self.type == "TRIGGERED" and any(each.covers(routing_type) for each in armed)
 
     def runs_unattended(self, learning_mode: str) -> bool:
         """Whether a task for this workflow starts without approval."""
-        return not self.approvers and self._is_armed("inbox", learning_mode)
+        armed = self._armed("inbox", learning_mode)
+        return not self.approvers and any(not each.needs_weight for each in armed)
+
+    def grades_workflow(self, code: str) -> bool:
+        """Whether this is an eval that may grade the runs of that workflow."""
+        triggers = self.triggers_from("workflowrun")
+        is_triggered = not triggers or any(each.covers(code) for each in triggers)
+        return self.is_eval and is_triggered and (not self.grades or code in self.grades)
 
     def grades_unattended(self, learning_mode: str) -> bool:
         """Whether this eval starts by itself when a run completes."""
-        return (
-            self.trigger_mode == "automatic"
-            and not self.approvers
-            and self._is_armed("workflowrun", learning_mode)
+        armed = self._armed("workflowrun", learning_mode)
+        # For the EVAL type, naming a learning mode is the way to ask for that.
+        is_automatic = self.trigger_mode == "automatic" or (
+            self.type == "EVAL" and any(each.least_mode != "off" for each in armed)
         )
+        return bool(armed) and is_automatic and not self.approvers
 
-    def _is_armed(self, source: str, learning_mode: str) -> bool:
-        return any(trigger.is_armed(learning_mode) for trigger in self.triggers_from(source))
+    def _armed(self, source: str, learning_mode: str) -> list[Trigger]:
+        return [each for each in self.triggers_from(source) if each.is_armed(learning_mode)]

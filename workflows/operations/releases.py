@@ -53,10 +53,13 @@ def publish_release(
     paths = changed_paths(before, definition)
     newest = Release.objects.filter(brain=brain).aggregate(number=Max("number", default=0))
     release = Release.objects.create(
-        brain=brain, number=newest["number"] + 1, created_at=at or timezone.now(), **vars(provenance)
+        brain=brain,
+        number=newest["number"] + 1,
+        created_at=at or timezone.now(),
+        **vars(provenance),
     )
     _store_versions(release, definition, paths)
-    _mark_workflows(release, definition, paths)
+    _mark_workflows(release, before, definition, paths)
     _update_workflows(release, definition)
     brain.change(
         release_id=release.id,
@@ -128,10 +131,16 @@ def _store_versions(release: Release, definition: BrainDefinition, paths: set[st
     FileVersion.objects.bulk_create(versions)
 
 
-def _mark_workflows(release: Release, definition: BrainDefinition, paths: set[str]) -> None:
+def _mark_workflows(
+    release: Release, before: BrainDefinition, definition: BrainDefinition, paths: set[str]
+) -> None:
     """A workflow that is new has nothing to be compared with, and gets no mark."""
     specs = definition.workflows
-    touched = [code for code, spec in specs.items() if definition.paths_behind(spec) & paths]
+    touched = [
+        code
+        for code, spec in specs.items()
+        if spec != before.workflows.get(code) or definition.paths_behind(spec) & paths
+    ]
     WorkflowChange.objects.bulk_create(
         WorkflowChange(
             brain_id=release.brain_id,

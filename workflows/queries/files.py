@@ -85,16 +85,23 @@ def unseen_learning(
     """The files whose edits or rollbacks a folder with these texts would undo unawares.
 
     A folder has seen a version if it holds that text or was pulled with it. A forced deploy
-    counts as having seen everything before it.
+    counts as having seen everything before it, and edits that end at the deployed text cancel out.
     """
     learned = FileVersion.objects.filter(brain=brain).exclude(release__cause=ReleaseCause.DEPLOY)
     versions = FileVersion.objects.filter(file__in=learned.values("file")).defer("text")
     unseen: dict[str, Release] = {}
+    deployed: dict[str, str | None] = {}
     for version in versions.select_related("file", "release").order_by("number"):
         path = version.file.path
-        known = (digest_of(texts.get(path, "")), lock.get(path, digest_of("") if lock else None))
-        if version.release.forced or version.digest in known:
+        if version.release.forced or version.digest in (
+            digest_of(texts.get(path, "")),
+            lock.get(path),
+        ):
             unseen.pop(path, None)
         elif version.release.cause != ReleaseCause.DEPLOY:
             unseen[path] = version.release
+        if version.release.cause == ReleaseCause.DEPLOY:
+            deployed[path] = None if path in unseen else version.digest
+        elif version.digest == deployed.get(path):
+            unseen.pop(path, None)
     return dict(sorted(unseen.items()))
