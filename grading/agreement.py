@@ -40,7 +40,7 @@ def grade_spread(workflow: Workflow, since: datetime | None = None) -> list[Buck
     last_shown = graded.order_by("-created_at").values_list("created_at", flat=True)
     for oldest in last_shown[LATEST_GRADES - 1 : LATEST_GRADES]:
         graded = graded.filter(created_at__gte=oldest)
-    counts = dict(graded.values_list("grading").annotate(Count("*")))
+    counts = dict(graded.values_list("grading").annotate(Count("grading")))
     buckets = []
     for low in range(0, HIGHEST, BUCKET_WIDTH):
         high = HIGHEST if low + BUCKET_WIDTH == HIGHEST else low + BUCKET_WIDTH - 1

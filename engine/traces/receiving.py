@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Brain
 from accounts.permissions import Permission
+from core.bulk import insert_all
 from core.limits import SPANS_PER_TRACE
 from core.transactions import atomically
 from engine.traces.runs import Arrival, update_runs
@@ -16,7 +17,7 @@ from engine.traces.scores import grade_from_scores, note_responses, store_scores
 from engine.traces.settling import QUIET
 from workflows.models import SpanBatch, Trace
 from workflows.queries.traces import stored_facts
-from workflows.spans.facts import facts_of
+from workflows.spans.facts import Facts, facts_of
 from workflows.spans.genai import MESSAGE_EVENTS
 from workflows.spans.outline import pack_facts
 from workflows.spans.records import Event, Span, pack
@@ -55,15 +56,7 @@ def receive_spans(*, actor: Actor, spans: Collection[Span]) -> Receipt:
             receipt.rejections[BAD_IDS] += 1
     _lock_traces(brain, sent.keys() | {span.linked_trace_id for span in spans})
     arrivals = _new_spans(brain, sent, receipt)
-    SpanBatch.objects.bulk_create(
-        SpanBatch(
-            brain_id=brain.id,
-            trace_id=arrival.trace_id,
-            facts=pack_facts(arrival.facts),
-            body=pack(arrival.spans.values(), ()),
-        )
-        for arrival in arrivals
-    )
+    insert_all([_batch(brain, a.trace_id, a.facts, a.spans.values(), ()) for a in arrivals])
     update_runs(actor, arrivals)
     note_responses(brain, (span for arrival in arrivals for span in arrival.spans.values()))
     scores = [
@@ -96,10 +89,7 @@ def receive_events(*, actor: Actor, events: Collection[Event]) -> Receipt:
         else:
             receipt.rejections[BAD_IDS] += 1
     _lock_traces(brain, messages.keys() | {score.trace_id for score in scores})
-    SpanBatch.objects.bulk_create(
-        SpanBatch(brain_id=brain.id, trace_id=trace_id, facts=pack_facts([]), body=pack((), logged))
-        for trace_id, logged in messages.items()
-    )
+    insert_all([_batch(brain, trace_id, [], (), logged) for trace_id, logged in messages.items()])
     grade_from_scores(actor, store_scores(brain, scores))
     return receipt
 
@@ -107,12 +97,24 @@ def receive_events(*, actor: Actor, events: Collection[Event]) -> Receipt:
 def _lock_traces(brain: Brain, trace_ids: Iterable[str]) -> None:
     """Exports of one trace take turns from here on. Locking in order keeps them from deadlock."""
     now = timezone.now()
-    shared = {"brain_id": brain.id, "received_at": now, "settles_at": now + QUIET}
-    Trace.objects.bulk_create(
+    shared = {
+        "brain_id": brain.id,
+        "created_at": now,
+        "received_at": now,
+        "settles_at": now + QUIET,
+    }
+    insert_all(
         [Trace(trace_id=trace_id, **shared) for trace_id in sorted(trace_ids) if trace_id],
-        update_conflicts=True,
-        unique_fields=["brain", "trace_id"],
-        update_fields=["received_at", "settles_at"],
+        matching=["brain", "trace_id"],
+        updating=["received_at", "settles_at"],
+    )
+
+
+def _batch(
+    brain: Brain, trace_id: str, facts: list[Facts], spans: Iterable[Span], events: Iterable[Event]
+) -> SpanBatch:
+    return SpanBatch(
+        brain_id=brain.id, trace_id=trace_id, facts=pack_facts(facts), body=pack(spans, events)
     )
 
 

@@ -4,11 +4,13 @@ import copy
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from accounts.actor import Actor
+from core.bulk import insert_all
 from core.text import storable
 from engine.runs.recording import workflow_reported_to
 from grading.tallies import retally
@@ -40,6 +42,7 @@ TRACED_FIELDS = [
     "started_at",
     "completed_at",
 ]
+_NOTHING = Outline([])
 
 
 @dataclass
@@ -74,20 +77,21 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
         runs.append(run)
     save_runs(runs)
     note_versions([run for run in runs if run.is_finished])
-    _retire_if_unused({run.workflow_id for run in as_they_were} - {run.workflow_id for run in runs})
+    if left := {run.workflow_id for run in as_they_were} - {run.workflow_id for run in runs}:
+        _retire_if_unused(left)
     retally(brain, added=runs, removed=as_they_were)
 
 
 def locked_runs(actor: Actor, trace_ids: Collection[str]) -> dict[str, Run]:
+    if not trace_ids:
+        return {}
     runs = Run.objects.visible_to(actor).filter(trace_id__in=trace_ids, origin=Origin.TRACE)
     locked = runs.select_for_update(no_key=True, of=["self"]).select_related("workflow")
     return {run.trace_id or "": run for run in locked.order_by("id")}
 
 
 def save_runs(runs: Sequence[Run]) -> None:
-    Run.objects.bulk_create(
-        runs, update_conflicts=True, unique_fields=["id"], update_fields=TRACED_FIELDS
-    )
+    insert_all(runs, matching=["id"], updating=TRACED_FIELDS)
 
 
 def end(run: Run, outline: Outline) -> None:
@@ -119,7 +123,7 @@ def _describe(run: Run, outline: Outline) -> None:
 
 def _quote(run: Run, arrival: Arrival) -> None:
     """Take the input and response afresh only if another span now says them better."""
-    before, after = Outline(arrival.earlier), arrival.outline
+    before, after = Outline(arrival.earlier) if arrival.earlier else _NOTHING, arrival.outline
     for field, read, was, best in (
         ("input", question_in, before.input_span_id, after.input_span_id),
         ("response", answer_in, before.output_span_id, after.output_span_id),
@@ -137,7 +141,7 @@ def _workflows_named(actor: Actor, names: Collection[str]) -> dict[str, Workflow
     return workflows
 
 
-def _retire_if_unused(workflow_ids: Collection[object]) -> None:
+def _retire_if_unused(workflow_ids: Collection[UUID]) -> None:
     """A run is named after its service or an inner agent only until its root says otherwise."""
     unused = ~Exists(Run.objects.filter(workflow=OuterRef("id")))
     provisional = Workflow.objects.filter(unused, id__in=workflow_ids, is_external=True)

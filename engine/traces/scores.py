@@ -35,6 +35,8 @@ def note_responses(brain: Brain, spans: Iterable[Span]) -> None:
         if (response_id := span.attributes.get("gen_ai.response.id"))
         and "gen_ai.evaluation.name" not in span.attributes
     }
+    if not traces:
+        return
     ModelResponse.objects.bulk_create(
         [
             ModelResponse(brain_id=brain.id, response_id=response_id, trace_id=trace_id)
@@ -46,7 +48,7 @@ def note_responses(brain: Brain, spans: Iterable[Span]) -> None:
 
 
 def place_scores(brain: Brain, response_ids: Collection[str] | None = None) -> set[str]:
-    """Give scores that named only a response to the trace that holds it, and return those traces."""
+    """Give scores that named only a response to its trace, and return those traces."""
     if response_ids is not None and not response_ids:
         return set()
     waiting = Score.objects.filter(brain=brain, trace_id="")

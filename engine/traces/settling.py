@@ -12,6 +12,7 @@ from accounts.actor import Actor
 from accounts.events import new_event
 from accounts.models import Brain, Event
 from attention.models import Waitpoint, WaitpointStatus
+from core.bulk import insert_all
 from core.transactions import atomically
 from engine.jobs.declaration import Job
 from engine.runs.finishing import follow_up
@@ -79,11 +80,10 @@ def _settle(actor: Actor, traces: Sequence[Trace]) -> None:
         else:
             abandoned.append(trace.trace_id)
     _finish(actor, settled)
-    Trace.objects.bulk_create(
+    insert_all(
         traces,
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["received_at", "settles_at", "evals_started", "failure_reported"],
+        matching=["id"],
+        updating=["received_at", "settles_at", "evals_started", "failure_reported"],
     )
     _discard(brain, abandoned)
 

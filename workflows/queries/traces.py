@@ -34,7 +34,7 @@ def scores_of(run: Run) -> QuerySet[Score]:
 
 
 def batches_of(brain_id: UUID, trace_ids: Collection[str]) -> QuerySet[SpanBatch]:
-    return SpanBatch.objects.filter(brain=brain_id, trace_id__in=trace_ids).order_by("id")
+    return SpanBatch.objects.filter(brain=brain_id, trace_id__in=trace_ids)
 
 
 def stored_facts(brain_id: UUID, trace_ids: Collection[str]) -> defaultdict[str, list[Facts]]:

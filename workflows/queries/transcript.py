@@ -77,11 +77,11 @@ def _cut(step: Step, length: int) -> Step:
 
 def _lines_of(run: Run) -> Sequence[Line]:
     batches = batches_of(run.brain_id, [run.trace_id or ""])
-    return _lines_in(tuple(batches.values_list("id", flat=True)))
+    return _lines_in(frozenset(batches.values_list("id", flat=True)))
 
 
 @functools.lru_cache(maxsize=2)
-def _lines_in(batch_ids: tuple[UUID, ...]) -> Sequence[Line]:
+def _lines_in(batch_ids: frozenset[UUID]) -> Sequence[Line]:
     """A page asks for the count and then the steps. Batches never change, so it is never stale."""
     batches = SpanBatch.objects.filter(id__in=batch_ids).order_by("id")
     return conversation_of(unpack(batches.values_list("body", flat=True)))

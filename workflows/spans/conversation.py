@@ -71,6 +71,7 @@ def _speaks_for_the_call(facts: Facts, outline: Outline) -> bool:
 class _Reader:
     def __init__(self) -> None:
         self.lines: list[Line] = []
+        self._has_replied = False
         self._shown: dict[tuple[str, ...], list[Message]] = defaultdict(list)
         self._calls: dict[str, Call] = {}
         self._unanswered: dict[str, deque[Call]] = defaultdict(deque)
@@ -78,6 +79,7 @@ class _Reader:
     def history(self, messages: list[Message], at: int) -> None:
         """Add what is new. Repeats are counted, so someone who says "yes" twice is shown twice."""
         repeats: Counter[tuple[str, ...]] = Counter()
+        first_new = len(self.lines)
         for message in messages:
             identity = message.identity
             earlier = self._shown[identity]
@@ -85,6 +87,9 @@ class _Reader:
                 # A tool's span may lack the result that the model was then given.
                 shown = earlier[repeats[identity]]
                 shown.content = shown.content or message.content
+                if len(self.lines) > first_new and not self._has_replied:
+                    self._move_before(shown, first_new)
+                    first_new = len(self.lines)
             else:
                 self._add(Line(message, at))
             repeats[identity] += 1
@@ -94,6 +99,7 @@ class _Reader:
         if not sent and facts.input:
             sent = [Message("user", question_in(span))]
         self.history(sent, span.start)
+        self._has_replied = True
         replies = _outputs(span) or [Message("assistant", facts.error or answer_in(span))]
         for position, reply in enumerate(replies):
             self._add(Line(reply, span.end, None if position else facts))
@@ -118,6 +124,16 @@ class _Reader:
             return
         replies = genai.outputs(span) or [Message("assistant", answer_in(span))]
         self.history([reply for reply in replies if reply.content or reply.calls], span.end)
+
+    def _move_before(self, shown: Message, first_new: int) -> None:
+        """Put the lines just added ahead of a message that the history says they came before.
+
+        A resumed agent runs its approved tool before any span has told the conversation so far,
+        and an agent's span has the question but not the instructions.
+        """
+        position = next(at for at, line in enumerate(self.lines) if line.message is shown)
+        moved, self.lines[first_new:] = self.lines[first_new:], []
+        self.lines[position:position] = moved
 
     def _add(self, line: Line) -> None:
         message = line.message

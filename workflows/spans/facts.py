@@ -64,6 +64,8 @@ class Content(StrEnum):
 
 @dataclass
 class Facts:
+    """Stored by position: add fields at the end, with a default."""
+
     span_id: str
     parent_id: str
     is_root: bool

@@ -1,5 +1,6 @@
 """A trace as a whole. The result never depends on the order in which its spans arrived."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -11,11 +12,11 @@ from workflows.spans.values import LARGEST_COUNT
 
 
 def pack_facts(facts: list[Facts]) -> bytes:
-    return orjson.dumps(facts)
+    return orjson.dumps([list(vars(span).values()) for span in facts])
 
 
 def unpack_facts(packed: bytes | memoryview) -> list[Facts]:
-    return [Facts(**fields) for fields in orjson.loads(packed)]
+    return [Facts(*values) for values in orjson.loads(packed)]
 
 
 class Outline:
@@ -69,15 +70,15 @@ class Outline:
 
     @cached_property
     def is_paused(self) -> bool:
-        """It stopped for a person and no model has been called since."""
-        pauses = [span.end for span in self.spans if span.paused]
-        last_call = max((span.start for span in self.spans if span.kind == Kind.MODEL), default=0)
-        return bool(pauses) and max(pauses) >= last_call
+        """It stopped for a person, and has called no model or tool since."""
+        paused_at = max((span.end for span in self.spans if span.paused), default=None)
+        calls = (s for s in self.spans if s.kind in (Kind.MODEL, Kind.TOOL))
+        return paused_at is not None and all(call.start <= paused_at for call in calls)
 
     @property
     def error(self) -> str:
         """An error that the agent recovered from is not the run's: only its ending counts."""
-        if self.is_paused:
+        if self.is_paused or not any(span.error for span in self.spans):
             return ""
         ours = [span for span in self.spans if span.kind != Kind.PLAIN]
         last = min(ours, key=lambda span: (self.depth[span.span_id], -span.end), default=None)
@@ -116,9 +117,10 @@ class Outline:
         inside: dict[str, list[int]] = {}
         nothing = [0] * len(USAGE_KEYS)
         for span in reversed(self.spans):
-            own = map(max, span.usage, inside.get(span.span_id, nothing))
+            below = inside.get(span.span_id)
+            own = map(max, span.usage, below) if below else span.usage
             parent = span.parent_id if self.depth[span.span_id] else ""
-            inside[parent] = [a + b for a, b in zip(own, inside.get(parent, nothing), strict=True)]
+            inside[parent] = list(map(operator.add, own, inside.get(parent, nothing)))
         return [min(count, LARGEST_COUNT) for count in inside.get("", nothing)]
 
     @property
