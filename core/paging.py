@@ -27,19 +27,24 @@ def page_of(
     rows: QuerySet[Any, Row], *, limit: int, cursor: str | None = None, oldest_first: bool = False
 ) -> Page[Row]:
     """Rows may be records, named tuples or dictionaries that hold `created_at` and `id`."""
-    if cursor:
-        moment, last_id = _position(cursor)
-        rows = (
-            rows.filter(created_at__gte=moment).exclude(created_at=moment, id__lte=last_id)
-            if oldest_first
-            else rows.filter(created_at__lte=moment).exclude(created_at=moment, id__gte=last_id)
-        )
+    rows = after_cursor(rows, cursor, oldest_first=oldest_first)
     order = ("created_at", "id") if oldest_first else ("-created_at", "-id")
     found = list(rows.order_by(*order)[: limit + 1])
-    return Page(found[:limit], _cursor_after(found[limit - 1]) if len(found) > limit else None)
+    return Page(found[:limit], cursor_after(found[limit - 1]) if len(found) > limit else None)
 
 
-def _cursor_after(row: Any) -> str:
+def after_cursor(
+    rows: QuerySet[Any, Row], cursor: str | None, *, oldest_first: bool = False
+) -> QuerySet[Any, Row]:
+    if not cursor:
+        return rows
+    moment, last_id = _position(cursor)
+    if oldest_first:
+        return rows.filter(created_at__gte=moment).exclude(created_at=moment, id__lte=last_id)
+    return rows.filter(created_at__lte=moment).exclude(created_at=moment, id__gte=last_id)
+
+
+def cursor_after(row: Any) -> str:
     moment, last_id = (_from_mapping if isinstance(row, dict) else _from_record)(row)
     return f"{(moment - _EPOCH) // _TICK}_{last_id.hex}"
 
