@@ -2,6 +2,10 @@
 
 from django.urls import path
 
-from console.home.views import Home
+from console.home.views import Connect, FirstSign, Home
 
-urlpatterns = [path("", Home.as_view(), name="home")]
+urlpatterns = [
+    path("", Home.as_view(), name="home"),
+    path("connect/", Connect.as_view(), name="connect"),
+    path("connect/first-sign/", FirstSign.as_view(), name="first_sign"),
+]

@@ -1,13 +1,72 @@
+from typing import Any
+
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from attention.queries.feed import Order, list_items
 from console.views import Page
+from console.workflows.standings import standings_of
 from engine.jobs.heartbeats import worker_is_alive
+from inbox.models import Task, TaskStatus
+from workflows.models import Run, RunStatus
+from workflows.queries.traces import has_traces
+from workflows.queries.workflows import active_workflows
+
+_ROWS = 6
+_WORKFLOW_ROWS = 12
+# Counting stops here, so that a backlog cannot slow the page that shows it.
+_MOST_COUNTED = 1_000
+_UNFINISHED = (RunStatus.RUNNING, RunStatus.QUEUED, RunStatus.AWAITING_INPUT)
 
 
-class Home(Page):
+class Connect(Page):
+    """The lines to paste into an agent that runs elsewhere."""
+
+    section = "workflows"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.render("console/home/connect.html", title="Connect an agent", **self.signs())
+
+    def signs(self) -> dict[str, Any]:
+        runs = Run.objects.filter(brain=self.brain).order_by("-created_at", "-id")
+        return {
+            "address": self.request.build_absolute_uri("/").rstrip("/"),
+            "has_traces": has_traces(self.brain),
+            "latest_run": runs.values("reference", "workflow__name", "created_at").first(),
+        }
+
+
+class FirstSign(Connect):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.render("console/home/first_sign.html", **self.signs())
+
+
+class Home(Connect):
     section = "home"
 
     def get(self, request: HttpRequest) -> HttpResponse:
+        standings = standings_of(self.brain, active_workflows(self.actor))
+        feed = list_items(member=self.member, state="active", order=Order.URGENT, limit=_ROWS)
+        waiting = Task.objects.filter(brain=self.brain, status=TaskStatus.AWAITING_APPROVAL)
+        runs = Run.objects.filter(brain=self.brain).order_by("-created_at", "-id")
+        brief = runs.values("reference", "status", "created_at", "workflow__name")
+        unfinished = [run for each in _UNFINISHED for run in brief.filter(status=each)[:_ROWS]]
         return self.render(
-            "console/home/home.html", title=self.brain.name, worker_is_alive=worker_is_alive()
+            "console/home/home.html",
+            title=self.brain.name,
+            worker_is_alive=worker_is_alive(),
+            feed=feed,
+            waiting_count=_count(waiting),
+            own_count=_count(waiting.filter(assignee=self.member)),
+            standings=standings[:_WORKFLOW_ROWS],
+            workflow_count=len(standings),
+            worse_count=sum(each.is_worse for each in standings),
+            run_counts={each.name: _count(runs.filter(status=each)) for each in _UNFINISHED},
+            unfinished=unfinished[:_ROWS],
+            **({} if standings else self.signs()),
         )
+
+
+def _count(rows: QuerySet[Any]) -> str:
+    count = rows.order_by()[: _MOST_COUNTED + 1].count()
+    return f"{_MOST_COUNTED:,}+" if count > _MOST_COUNTED else f"{count:,}"

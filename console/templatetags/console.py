@@ -1,6 +1,5 @@
 """The small components. Lists draw many of each, so they are functions rather than templates."""
 
-import math
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -46,8 +45,7 @@ def grade(context: Context, value: float | None, band: str = "", entry: str = ""
     """A grade as its number, colour and shape. It opens the entry that explains it."""
     if value is None:
         return SafeString("")
-    # Rounding down keeps an average of 79.97 from reading as an orange 80.
-    number, band = f"{math.floor(value * 10 + 1e-9) / 10:g}", band or str(band_of(value))
+    number, band = tenths(value), band or str(band_of(value))
     if not entry:
         return format_html(
             '<span class="grade {0}" title="Grade {1}, {0}">{1}</span>', band, number
@@ -130,7 +128,21 @@ def diff(unified: str) -> SafeString:
         else (marks.get(line[:1], "span"), "", reveal(line[1:]))
         for line in unified.split("\n")[2:]
     ]
-    return format_html('<div class="diff">{}</div>', format_html_join("", "<{0}{1}>{2}</{0}>", lines))
+    return format_html(
+        '<div class="diff">{}</div>', format_html_join("", "<{0}{1}>{2}</{0}>", lines)
+    )
+
+
+@register.filter
+def tenths(average: float) -> str:
+    """To one decimal place, but never up into the next band: 79.97 must not read as 80."""
+    rounded = round(average, 1)
+    return f"{rounded if band_of(rounded) == band_of(average) else rounded - 0.1:g}"
+
+
+@register.filter
+def signed(number: float) -> str:
+    return f"{number:+.1f}".replace("-", "\N{MINUS SIGN}")
 
 
 @register.filter

@@ -105,3 +105,8 @@ on("reset", "form", (form) => form.querySelector("[data-refusal]")?.replaceChild
 document.addEventListener("htmx:sendError", ({ detail: { requestConfig } }) => {
   if (requestConfig.verb !== "get") toast("The server cannot be reached. Try again.", "red");
 });
+
+// A region that refreshes itself holds still while it is unseen, or while someone is in it.
+on("htmx:beforeRequest", "[data-refreshes]", (region, event) => {
+  if (document.hidden || region.matches(":focus-within, :active")) event.preventDefault();
+});

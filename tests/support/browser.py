@@ -10,14 +10,13 @@ import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-from accounts.models import User
-
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+SESSION_COOKIE = "sessionid"
 PATIENCE_MILLISECONDS = 30_000
 # No name resolves, so neither a page nor the browser itself can reach past this machine.
 QUIET_FLAGS = [
@@ -40,8 +39,8 @@ def launch(playwright):
 def session_of(email):
     """A signed-in session's cookie. Called on the server's database."""
     client = Client()
-    client.force_login(User.objects.get(email=email))
-    return client.cookies[settings.SESSION_COOKIE_NAME].value
+    client.force_login(get_user_model().objects.get(email=email))
+    return client.cookies[SESSION_COOKIE].value
 
 
 def serious_violations(page):
@@ -69,7 +68,7 @@ class Visitor:
         context.on("request", lambda request: self._note_request(request, tenant.url))
         if as_:
             session = self.server.call(f"{__name__}.session_of", email=tenant.emails[as_])
-            cookie = {"name": settings.SESSION_COOKIE_NAME, "value": session, "url": tenant.url}
+            cookie = {"name": SESSION_COOKIE, "value": session, "url": tenant.url}
             context.add_cookies([cookie])
         page = context.new_page()
         page.goto(path)

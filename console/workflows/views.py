@@ -1,0 +1,152 @@
+from typing import Any
+
+from django import forms
+from django.db.models import prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+
+from console.errors import is_from_script
+from console.previews import Preview
+from console.runs.actions import can_be_started
+from console.runs.listing import RunListing
+from console.views import PAGE_SIZE, Page, cleaned
+from console.workflows.chart import chart_of
+from console.workflows.standings import standings_of
+from grading.agreement import grade_spread, judge_agreement
+from grading.effects import CAVEAT, change_effects
+from grading.queries import daily_grades
+from grading.scale import band_of
+from workflows.days import span_of_days
+from workflows.format import WorkflowSpec
+from workflows.models import BrainFile, Workflow
+from workflows.queries.releases import definition_of
+from workflows.queries.workflows import find_workflow
+
+_RANGES = {7: "7 days", 30: "30 days", 60: "60 days", 90: "90 days", 365: "1 year"}
+_USUAL_DAYS = 90
+_MOST_MARKS = 30
+_TABLE_ROWS = 100
+
+
+class ListChoice(forms.Form):
+    show = forms.ChoiceField(required=False, choices=[("worse", ""), ("retired", "")])
+    cursor = forms.IntegerField(required=False, min_value=0)
+
+
+class RangeChoice(forms.Form):
+    days = forms.IntegerField(required=False, min_value=1, max_value=max(_RANGES))
+
+
+class WorkflowList(Page):
+    section = "workflows"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        chosen = cleaned(ListChoice(request.GET))
+        show, start = chosen["show"], chosen["cursor"] or 0
+        workflows = Workflow.objects.filter(brain=self.brain, retired_at__isnull=show != "retired")
+        standings = standings_of(self.brain, workflows)
+        if show == "worse":
+            standings = [each for each in standings if each.is_worse]
+        end = start + PAGE_SIZE
+        return self.render(
+            "console/workflows/list.html",
+            title="Workflows",
+            show=show,
+            standings=standings[start:end],
+            next_cursor=end if len(standings) > end else None,
+        )
+
+
+class WorkflowTab(RunListing):
+    section = "workflows"
+    tab: str
+
+    def get(self, request: HttpRequest, code: str) -> HttpResponse:
+        workflow = find_workflow(self.actor.within(self.brain), code)
+        spec = definition_of(self.brain.release_id).workflows.get(workflow.code)
+        return self.render(
+            self.template(),
+            title=workflow.name[:120],
+            tab=self.tab,
+            workflow=workflow,
+            spec=spec,
+            can_start=spec and can_be_started(spec),
+            **self.contents(workflow, spec),
+        )
+
+    def template(self) -> str:
+        return f"console/workflows/{self.tab}.html"
+
+    def contents(self, workflow: Workflow, spec: WorkflowSpec | None) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+class Overview(WorkflowTab):
+    tab = "overview"
+
+    def contents(self, workflow: Workflow, spec: WorkflowSpec | None) -> dict[str, Any]:
+        definition = definition_of(self.brain.release_id)
+        [standing] = standings_of(self.brain, Workflow.objects.filter(id=workflow.id))
+        context: dict[str, Any] = {"standing": standing}
+        if spec:
+            paths = definition.paths_behind(spec)
+            files = list(
+                BrainFile.objects.filter(brain=self.brain, path__in=paths).order_by("path")
+            )
+            context |= {
+                "instructions": Preview.of(spec.body),
+                "files": files,
+                "own_file": next(file for file in files if file.path == spec.path),
+                "tools": [
+                    (name, name in definition.tools and definition.tools[name].requires_approval)
+                    for name in dict.fromkeys(
+                        (
+                            *(each.tool for each in spec.input_tools),
+                            *spec.tools,
+                            *spec.available_tools,
+                        )
+                    )
+                ],
+                "runs_unattended": spec.runs_unattended(self.brain.learning_mode),
+                "grades_unattended": spec.grades_unattended(self.brain.learning_mode),
+            }
+        return context
+
+
+class Runs(WorkflowTab):
+    tab = "runs"
+
+    def contents(self, workflow: Workflow, spec: WorkflowSpec | None) -> dict[str, Any]:
+        return self.listing(workflow)
+
+
+class Grading(WorkflowTab):
+    tab = "grading"
+
+    def template(self) -> str:
+        # A year's table would not fit in the page, so it is fetched when it is opened.
+        return "console/workflows/days.html" if is_from_script(self.request) else super().template()
+
+    def contents(self, workflow: Workflow, spec: WorkflowSpec | None) -> dict[str, Any]:
+        days = cleaned(RangeChoice(self.request.GET))["days"] or _USUAL_DAYS
+        trend = daily_grades(workflow, days=days)
+        since, _ = span_of_days(trend.first_day, trend.last_day, self.brain.zone)
+        effects = change_effects(workflow, since)
+        marked = effects[-_MOST_MARKS:]
+        prefetch_related_objects([each.change for each in marked], "release__rollbacks")
+        spread = grade_spread(workflow, since=since)
+        runs_url = self.url("workflow_runs", workflow.code)
+        return {
+            "days": days,
+            "ranges": _RANGES,
+            "trend": trend,
+            "since": since.isoformat(),
+            "runs_url": runs_url,
+            "has_long_table": len(trend.points) > _TABLE_ROWS,
+            "chart": chart_of(trend, marked, runs_url),
+            "effects": marked,
+            "unmarked": len(effects) - len(marked),
+            "caveat": CAVEAT,
+            "spread": [(bucket, band_of(bucket.low)) for bucket in spread],
+            "commonest": max((bucket.count for bucket in spread), default=0),
+            "agreement": judge_agreement(workflow, since=since),
+        }
