@@ -17,6 +17,7 @@ from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingH
 from core import limits
 from core.errors import Invalid, SignalboxError, TooLarge
 from core.handover import Handover, Message, Receive, Send
+from core.streams import SERVER_STOPPING
 from core.threads import DatabaseThreads
 
 _VIEW_THREADS = 8
@@ -71,7 +72,7 @@ class Front:
             await asyncio.wait([sending, *endings], return_when=asyncio.FIRST_COMPLETED)
         finally:
             for task in (sending, *endings):
-                task.cancel()
+                task.cancel(SERVER_STOPPING if self._closing.is_set() else None)
             try:
                 with contextlib.suppress(asyncio.CancelledError):
                     await sending

@@ -1,7 +1,21 @@
-from api.execution import brain, entries, runs, tasks, tools, waitpoints, workflows
+from api.execution import (
+    brain,
+    callbacks,
+    chat,
+    entries,
+    runs,
+    tasks,
+    telemetry,
+    tools,
+    waitpoints,
+    workflows,
+)
 
 urlpatterns = [
     *runs.urlpatterns,
+    *chat.urlpatterns,
+    *telemetry.urlpatterns,
+    *callbacks.urlpatterns,
     *tasks.urlpatterns,
     *entries.urlpatterns,
     *workflows.urlpatterns,

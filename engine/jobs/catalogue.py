@@ -1,6 +1,6 @@
 """Every job and sweep that a worker performs."""
 
-from engine import inbox, regressions, retention
+from engine import callbacks, chat, inbox, regressions, retention, runner
 from engine.feed import notifying, sweeps
 from engine.jobs.declaration import Job, Sweep
 from engine.traces import settling as traces
@@ -8,12 +8,16 @@ from grading.tallies import recount_after_zone_changes
 
 JOBS: tuple[Job, ...] = (
     *inbox.JOBS,
+    *runner.JOBS,
+    *callbacks.JOBS,
     *notifying.JOBS,
     *regressions.JOBS,
     *traces.JOBS,
 )
 
 SWEEPS: tuple[Sweep, ...] = (
+    *runner.SWEEPS,
+    *chat.SWEEPS,
     *retention.SWEEPS,
     *sweeps.SWEEPS,
     *regressions.SWEEPS,

@@ -37,7 +37,7 @@ class Reply:
     thinking: str = ""
     calls: tuple[Call, ...] = ()
     status: int = 200
-    retry_after: str = "0.001"
+    retry_after_ms: int = 1
     input_tokens: int = 100
     output_tokens: int = 20
     out_of_tokens: bool = False  # Stops at the request's output limit.
@@ -129,7 +129,7 @@ class ScriptedModel(LoopbackServer):
         reply = self._reply_to(request)
         threading.Event().wait(reply.delay)
         if reply.status != 200:
-            headers = {"Retry-After": reply.retry_after}
+            headers = {"Retry-After-Ms": reply.retry_after_ms}
             connection.respond(reply.status, protocol.error(reply), headers)
         elif body.get("stream"):
             self._stream(connection, reply, *protocol.events(reply, body["model"]))

@@ -1,0 +1,60 @@
+"""The job that takes a ready run and advances it."""
+
+import logging
+import traceback
+from contextlib import suppress
+from uuid import UUID
+
+from django.db import InterfaceError, OperationalError
+
+from core.errors import SignalboxError
+from core.threads import in_database
+from core.transactions import atomically
+from engine.jobs.declaration import Job, Sweep, worker_name
+from engine.runner.admission import bring_turns_forward
+from engine.runner.failure import RunFailure
+from engine.runner.loop import advance
+from engine.runner.session import Session
+from engine.runs.finishing import finish_run
+from workflows.operations.runs import ADVANCE_JOB, Claim, ClaimLost, claim_run, hold, ready_runs
+
+ERROR_CHARACTERS = 4_000
+
+logger = logging.getLogger(__name__)
+
+
+def _due() -> list[str]:
+    return [f"{id}/{attempt}" for id, attempt in ready_runs().values_list("id", "attempt")[:500]]
+
+
+async def _perform(key: str) -> None:
+    run_id = UUID(key.partition("/")[0])
+    if claim := await in_database(claim_run, run_id, worker=worker_name()):
+        with suppress(ClaimLost):
+            await _advance_or_fail(claim)
+
+
+async def _advance_or_fail(claim: Claim) -> None:
+    session = None
+    try:
+        session = await in_database(Session.open, claim)
+        await advance(session)
+    except (ClaimLost, OperationalError, InterfaceError):
+        # The run is not at fault. It resumes from its last step once the database is back.
+        raise
+    except Exception as error:
+        redact = session.redaction.text if session else str
+        reason = str(error)
+        if not isinstance(error, RunFailure | SignalboxError):
+            logger.error("Run %s hit a bug.\n%s", claim.run_id, redact(traceback.format_exc()))
+            reason = f"Signalbox hit an internal {type(error).__name__}. See the worker's log."
+        await in_database(_fail, claim, redact(reason)[:ERROR_CHARACTERS])
+
+
+@atomically
+def _fail(claim: Claim, reason: str) -> None:
+    finish_run(hold(claim), error=reason)
+
+
+JOBS = [Job(ADVANCE_JOB, _due, _perform)]
+SWEEPS = [Sweep("bring turns forward", 15, bring_turns_forward)]

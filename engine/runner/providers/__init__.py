@@ -1,0 +1,1 @@
+"""Calling a model. Only `endpoints` and `terms` are light; load the rest on first use."""
