@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from accounts.actor import Actor
@@ -6,6 +8,7 @@ from core.errors import Conflict, Forbidden, SignalboxError
 from engine.feed.deciding import approve, reject
 from tests.support.agents import Agent
 from tests.support.brain_files import BOOK, CHAT, ENTRY, SKILL, SMALL, TOOL, edited
+from tests.support.racing import at_once
 from workflows.actors import actor_of
 from workflows.models import Release, Workflow, WorkflowChange
 from workflows.queries.releases import definition_of, live_definition
@@ -56,6 +59,13 @@ def test_a_run_sees_its_own_edits_but_keeps_the_workflow_it_started_with(agent):
 )
 def test_names_descriptions_bodies_and_comments_are_prose(agent, path, old, new):
     assert agent.edit(path, old, new).startswith("Applied")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_edits_that_race_are_all_kept(agent, brain):
+    agents = [Agent(brain) for _ in range(4)]
+    at_once([partial(each.create_skill, each.run.reference) for each in agents])
+    assert set(live_definition(brain).skills) == {"HLP101", "HLP201", "HLP202", "HLP203", "HLP204"}
 
 
 def test_an_agent_cannot_choose_the_version(agent):

@@ -65,7 +65,7 @@ def compose(source: str, first_line: int = 1) -> yaml.MappingNode:
         mark = error.problem_mark or error.context_mark
         raise BrokenFile(
             f"This is not valid YAML: {error.problem}.",
-            "Indent with spaces, and quote any value that holds ': ' or starts with a symbol.",
+            "Use plain spaces, and quote any value that holds ': ' or starts with a symbol.",
             first_line + (mark.line if mark else 0),
         ) from error
     except yaml.reader.ReaderError as error:

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from core.errors import Invalid
-from workflows.format.documents import Location, compose, normalise, yaml_span
+from workflows.format.documents import NULL, Location, compose, normalise, yaml_span
 
 ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
 
@@ -66,7 +66,7 @@ def with_item(text: str, location: Location, item: str) -> str:
     if isinstance(current, yaml.SequenceNode):
         items = [node.value for node in current.value]
     else:
-        listed = "" if current is None or current.tag.endswith(":null") else current.value
+        listed = "" if current is None or current.tag == NULL else current.value
         items = [part.strip() for part in listed.split(",") if part.strip()]
     if mapping.flow_style:
         return _set(text, location[:-1], key, json.dumps([*items, item], ensure_ascii=False))
@@ -106,7 +106,10 @@ def _after_line(text: str, index: int, line: str) -> str:
 
 def _node_at(node: Any, location: Location) -> Any:
     for step in location:
-        node = node.value[step] if isinstance(step, int) else _value_of(node, step)
+        if isinstance(step, int):
+            node = [item for item in node.value if item.tag != NULL][step]
+        else:
+            node = _value_of(node, step)
     return node
 
 

@@ -48,7 +48,7 @@ def validate(
 def _word(detail: ErrorDetails) -> tuple[str, str]:
     key = ".".join(part for part in detail["loc"] if isinstance(part, str))
     if detail["type"] == "missing":
-        return f"'{key}' is missing.", f"Add a line '{detail['loc'][-1]}: …'."
+        return f"'{key}' is missing.", "Add it, with a value."
     if detail["type"] == "value_error":
         # Validators raise two sentences: the fault, then the remedy.
         fault, _, remedy = str(detail["ctx"]["error"]).rpartition(". ")
