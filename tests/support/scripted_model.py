@@ -14,6 +14,7 @@ A script is played in order. A function in it stays for all later requests; it c
 
 import itertools
 import json
+import selectors
 import threading
 from dataclasses import dataclass, field, replace
 
@@ -106,6 +107,7 @@ class ScriptedModel(LoopbackServer):
         super().__init__()
         self._scripts = {"": list(replies)}
         self._playing = threading.Lock()
+        self.hung_up = threading.Event()  # A caller left while its reply was held back.
 
     @property
     def variables(self):
@@ -148,18 +150,24 @@ class ScriptedModel(LoopbackServer):
         calls = (replace(each, id=each.id or f"call_{next(_call_numbers)}") for each in reply.calls)
         return reply.but(calls=tuple(calls))
 
+    def _hold(self, connection, until):
+        while until and not until.wait(0.2):
+            with selectors.DefaultSelector() as caller:
+                caller.register(connection.connection, selectors.EVENT_READ)
+                if caller.select(0):  # It has nothing more to send, so this is its goodbye.
+                    self.hung_up.set()
+                    raise ConnectionAbortedError
+
     def _stream(self, connection, reply, content, ending):
         connection.begin(200, {"Content-Type": "text/event-stream"})
         for event in content:
             connection.wfile.write(event.encode())
-        if reply.until:
-            reply.until.wait(120)
+        self._hold(connection, reply.until)
         if not reply.dropped:
             connection.wfile.write("".join(ending).encode())
 
     def _send_whole(self, connection, reply, document):
-        if reply.until:
-            reply.until.wait(120)
+        self._hold(connection, reply.until)
         body = json.dumps(document).encode()
         connection.begin(200, {"Content-Type": "application/json", "Content-Length": len(body)})
         connection.wfile.write(body[: len(body) // 2] if reply.dropped else body)
