@@ -1,0 +1,41 @@
+"""What waits for an approval, across the organisation."""
+
+from collections import Counter
+
+from django.db.models import Q, QuerySet
+
+from accounts.actor import Actor
+from accounts.permissions import Permission
+from attention.audiences import audiences_including
+from attention.models import AttentionClass, Item, ItemKind, ItemStatus
+from attention.queries.feed import read_by, reader_of
+from core.errors import Invalid
+
+MOST_COUNTED = 1_000
+
+
+def approvals_for(actor: Actor, who: str = "all") -> QuerySet[Item]:
+    """`who` is mine, unassigned or all. Anyone may read a task, whoever it is assigned to."""
+    member = reader_of(actor)
+    whose = {"mine": Q(target_user=member.user_id), "unassigned": Q(target_user=None), "all": Q()}
+    if who not in whose:
+        raise Invalid(f"Use one of: {', '.join(whose)}.", field="who")
+    items = Item.objects.filter(
+        whose[who],
+        organisation=member.organisation_id,
+        status=ItemStatus.OPEN,
+        kind=ItemKind.WAITPOINT,
+        attention_class=AttentionClass.DECISION,
+    )
+    if not actor.can(Permission.DECIDE_ANY):
+        items = items.filter(Q(audience__in=audiences_including(member)) | Q(payload__type="task"))
+    return read_by(member, items).defer("body", "payload")
+
+
+def approval_counts(actor: Actor) -> dict[str, int]:
+    """By `who`. Empty when so many wait that counting them would slow the page."""
+    assignees = Counter(approvals_for(actor).values_list("target_user", flat=True)[:MOST_COUNTED])
+    if assignees.total() == MOST_COUNTED:
+        return {}
+    mine = assignees[reader_of(actor).user_id]
+    return {"mine": mine, "unassigned": assignees[None], "all": assignees.total()}

@@ -1,0 +1,187 @@
+"""All that one card shows, read as the template asks for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+
+from accounts.actor import Actor
+from accounts.events import timeline
+from accounts.models import Brain, Event, Member
+from accounts.permissions import Permission
+from accounts.queries import active_members
+from attention.models import Action, Item, ItemKind, Waitpoint, WaitpointType
+from attention.queries.credentials import SecondApprover, second_approver_for
+from attention.queries.waitpoints import run_of
+from console.cards.editing import Editor
+from console.cards.standing import (
+    Standing,
+    standing_of_item,
+    standing_of_task,
+    standing_of_waitpoint,
+)
+from console.previews import Preview
+from engine.feed.track_record import track_record_of_tool
+from inbox.models import Task, TaskStatus
+from inbox.queries import TrackRecord, track_record_of_workflow
+from workflows.format import WorkflowSpec
+from workflows.models import Run, Step, StepRole
+from workflows.queries.releases import definition_of
+from workflows.queries.transcript import step_count, steps_of
+
+STEPS_SHOWN = 6
+STEP_CHARACTERS = 400
+EVENTS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class ShownCard:
+    """It has an item, a task or both: a task that ran by itself was never in the feed."""
+
+    actor: Actor
+    brain: Brain
+    item: Item | None = None
+    task: Task | None = None
+    waitpoint: Waitpoint | None = None
+
+    @property
+    def source(self) -> Task | Waitpoint | None:
+        return self.task or self.waitpoint
+
+    @property
+    def title(self) -> str:
+        return self.item.title if self.item else self.task.entry.title if self.task else ""
+
+    @property
+    def text(self) -> str:
+        return self.task.entry.body if self.task else self.item.body if self.item else ""
+
+    @cached_property
+    def body(self) -> Preview:
+        return Preview.of(self.text)
+
+    @property
+    def is_waiting(self) -> bool:
+        if self.task:
+            return self.task.status == TaskStatus.AWAITING_APPROVAL
+        return bool(self.waitpoint and self.waitpoint.is_pending)
+
+    @property
+    def wants_answer(self) -> bool:
+        asking = (WaitpointType.QUESTION, WaitpointType.INPUT)
+        return bool(self.waitpoint and self.waitpoint.type in asking)
+
+    @property
+    def has_say(self) -> bool:
+        return bool(self.source and self.actor.can_decide(self.source.assignee_id))
+
+    @property
+    def has_signed(self) -> bool:
+        signatures = self.source.signatures if self.source else []
+        return any(each["member_id"] == str(self.actor.id) for each in signatures)
+
+    @property
+    def can_be_put_away(self) -> bool:
+        is_news = bool(self.item and self.item.is_open and not self.is_waiting)
+        return is_news and self.actor.can(Permission.DECIDE_OWN)
+
+    @property
+    def offers(self) -> list[Action]:
+        """What it offers besides an approval or an answer."""
+        if not (self.item and self.item.is_open):
+            return []
+        may = self.has_say if self.item.is_decision else self.actor.can(Permission.DECIDE_OWN)
+        usual = ("approve", "reject", "answer")
+        return [action for action in self.item.actions if may and action["id"] not in usual]
+
+    @cached_property
+    def standing(self) -> Standing:
+        if self.task:
+            return standing_of_task(self.task)
+        if self.waitpoint:
+            return standing_of_waitpoint(self.waitpoint, self.run)
+        return standing_of_item(self.item) if self.item else Standing("")
+
+    @property
+    def state(self) -> str:
+        """Differs whenever an open card has something new to show."""
+        source = self.source and (self.source.revision, self.source.assignee_id)
+        item = self.item and (self.item.status, self.item.count)
+        return f"{self.standing.summary} {source} {item}"
+
+    @cached_property
+    def editor(self) -> Editor | None:
+        if self.task and self.task.workflow:
+            return Editor.of_instructions(self.task.action)
+        if self.waitpoint and self.waitpoint.editable and self.has_arguments:
+            return Editor.of_arguments(self.waitpoint.arguments, self.waitpoint.schema)
+        return None
+
+    @property
+    def has_arguments(self) -> bool:
+        return bool(self.waitpoint and self.waitpoint.arguments is not None)
+
+    @cached_property
+    def spec(self) -> WorkflowSpec | None:
+        """The workflow that will run or, once it has started, the one that did."""
+        if self.task is None:
+            return None
+        release_id = self.task.run.release_id if self.task.run else self.brain.release_id
+        return definition_of(release_id).workflows.get(self.task.workflow_code)
+
+    @property
+    def tools(self) -> list[str]:
+        if (spec := self.spec) is None:
+            return []
+        first = [each.tool for each in spec.input_tools]
+        return list(dict.fromkeys([*first, *spec.tools, *spec.available_tools]))
+
+    @cached_property
+    def run(self) -> Run | None:
+        """The run that asked, failed, or filed the entry."""
+        if self.task:
+            return self.task.entry.filed_by_run
+        if self.waitpoint:
+            return run_of(self.waitpoint)
+        if self.item and self.item.kind == ItemKind.FAILED_RUN:
+            return Run.objects.filter(brain=self.brain, id=self.item.source_id).first()
+        return None
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        if self.run is None or (self.source and not self.is_waiting):
+            return []
+        offset = max(step_count(self.run) - STEPS_SHOWN, 0)
+        steps = steps_of(self.run, offset=offset, limit=STEPS_SHOWN, preview=STEP_CHARACTERS)
+        return [step for step in steps if step.role != StepRole.SYSTEM]
+
+    @cached_property
+    def track_record(self) -> TrackRecord | None:
+        if self.task and self.task.workflow:
+            return track_record_of_workflow(self.task.workflow)
+        if self.waitpoint and self.waitpoint.tool:
+            return track_record_of_tool(
+                actor=self.actor, brain=self.brain, tool=self.waitpoint.tool
+            )
+        return None
+
+    @cached_property
+    def second_approver(self) -> SecondApprover | None:
+        if self.waitpoint and self.waitpoint.type == WaitpointType.CREDENTIAL:
+            return second_approver_for(self.waitpoint)
+        return None
+
+    @property
+    def receipt(self) -> Any:
+        return self.item and self.item.payload.get("receipt")
+
+    @cached_property
+    def events(self) -> list[Event]:
+        if self.source is None:
+            return []
+        return list(timeline(self.actor, self.source).reverse()[:EVENTS_SHOWN])[::-1]
+
+    @property
+    def members(self) -> QuerySet[Member]:
+        return active_members(self.actor.organisation_id)

@@ -1,0 +1,96 @@
+"""Where a card's work stands, in words that claim no more than is known."""
+
+from dataclasses import dataclass
+
+from accounts.signatures import signers
+from attention.models import Item, Waitpoint, WaitpointStatus, WaitpointType
+from inbox.models import Task, TaskStatus
+from workflows.models import Run, RunStatus
+
+
+@dataclass(frozen=True)
+class Standing:
+    summary: str
+    tone: str = "grey"
+    # Markdown: a reply, a reason or an error.
+    detail: str = ""
+    # It will change by itself, so the card keeps looking.
+    is_in_progress: bool = False
+
+
+def standing_of_task(task: Task) -> Standing:
+    decided = f"{task.decision.capitalize()} by {task.decided_by}. " if task.decision else ""
+    match task.status:
+        case TaskStatus.PENDING:
+            return Standing("Waiting for a worker to pick it up.", "accent", is_in_progress=True)
+        case TaskStatus.AWAITING_APPROVAL:
+            return _waiting(signers(task.signatures), task.reason)
+        case TaskStatus.RUNNING if task.run:
+            return _followed_by_run(decided, task.run)
+        case TaskStatus.COMPLETED:
+            return Standing(f"{decided}Completed.", "green", task.response)
+        case TaskStatus.FAILED:
+            return Standing(f"{decided}It failed.", "red", task.reason or task.response)
+        case _:
+            return Standing(f"{decided}Cancelled.", detail=task.reason)
+
+
+def standing_of_waitpoint(waitpoint: Waitpoint, run: Run | None) -> Standing:
+    who = waitpoint.decided_by
+    match waitpoint.status:
+        case WaitpointStatus.PENDING:
+            return _waiting(signers(waitpoint.signatures), "")
+        case WaitpointStatus.EXPIRED:
+            return Standing(f"Expired. {waitpoint.reason}", "orange")
+        case WaitpointStatus.WITHDRAWN:
+            return Standing("Withdrawn: no answer is needed any more.", detail=waitpoint.reason)
+        case WaitpointStatus.REJECTED:
+            verb = "Ended" if waitpoint.type == WaitpointType.INPUT else "Rejected"
+            return Standing(f"{verb} by {who}.", detail=waitpoint.reason)
+    if waitpoint.outcome_ok is False:
+        return Standing(f"Approved by {who}, but it failed.", "red", waitpoint.outcome_detail)
+    is_answer = waitpoint.type in (WaitpointType.INPUT, WaitpointType.QUESTION)
+    decided = f"{'Answered' if is_answer else 'Approved'} by {who}. "
+    if waitpoint.parks_run and run:
+        return _followed_by_run(decided, run)
+    if waitpoint.type == WaitpointType.APPROVAL:
+        return _collection_of(waitpoint, decided)
+    applied = "The change is live." if waitpoint.type == WaitpointType.PROPOSAL else ""
+    return Standing(f"{decided}{applied}".strip(), "green")
+
+
+def standing_of_item(item: Item) -> Standing:
+    if item.is_open:
+        return Standing("")
+    done = {"retry": "Retried", "roll_back": "Rolled back", "archived": "Archived"}
+    return Standing(f"{done.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
+
+
+def _waiting(signed_by: str, reason: str) -> Standing:
+    summary = f"Signed by {signed_by}. Someone else must approve it too." if signed_by else reason
+    return Standing(summary, "orange" if signed_by else "grey")
+
+
+def _collection_of(waitpoint: Waitpoint, decided: str) -> Standing:
+    if waitpoint.outcome_ok:
+        return Standing(f"{decided}The agent has done it.", "green", waitpoint.outcome_detail)
+    if waitpoint.claimed_at:
+        summary = f"{decided}The agent has collected it, and has not said how it went."
+        return Standing(summary, "accent", is_in_progress=True)
+    summary = f"Approved, not collected. {waitpoint.decided_by} allowed it; no agent has acted yet."
+    return Standing(summary, "orange", is_in_progress=True)
+
+
+def _followed_by_run(decided: str, run: Run) -> Standing:
+    if run.status == RunStatus.FAILED:
+        ending = "was stopped" if run.cancelled else "failed"
+        return Standing(f"{decided}The run {ending}.", "red", run.error)
+    if run.status == RunStatus.COMPLETED:
+        return Standing(f"{decided}The run completed.", "green", run.response)
+    if run.is_parked:
+        awaited = "a person" if run.status == RunStatus.AWAITING_INPUT else "another run"
+        return Standing(f"{decided}The run is waiting for {awaited}.", "orange", "", True)
+    if run.worker or run.ready_at:
+        doing = "running" if run.worker else "queued"
+        return Standing(f"{decided}The run is {doing}.", "accent", is_in_progress=True)
+    return Standing(f"{decided}The run has replied.", "green", run.response)

@@ -1,0 +1,1 @@
+"""The feed and Approvals: each a live list beside a card."""

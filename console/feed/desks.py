@@ -1,0 +1,133 @@
+"""A list beside a card. The page's script asks the same address for the list alone."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from django.db.models import prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+
+from attention.models import Item, ItemKind
+from attention.queries.approvals import approval_counts, approvals_for
+from attention.queries.feed import Order, list_items, unread_count
+from console.cards.views import CardPage
+from console.errors import is_from_script
+from core.paging import page_of
+from core.references import is_uuid
+from engine.feed.sources import catch_up_with_deadlines
+
+PAGE_ROWS = 50
+_ICONS = {
+    ItemKind.WAITPOINT: "task_alt",
+    ItemKind.ESCALATION: "help",
+    ItemKind.RUN_NEEDS_HUMAN: "front_hand",
+    ItemKind.FAILED_RUN: "error",
+    ItemKind.MESSAGE: "chat",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    item: Item
+    card_name: str
+    brain_name: str
+
+    @property
+    def icon(self) -> str:
+        return _ICONS[ItemKind(self.item.kind)]
+
+
+@dataclass(frozen=True)
+class Listing:
+    items: list[Item]
+    next_cursor: str | None
+    unread: int
+    # The value, label and count of each tab.
+    tabs: list[tuple[str, str, int | None]]
+
+
+class Desk(CardPage):
+    title: ClassVar[str]
+    # The query parameter that the tabs set, and its value when absent.
+    tab_parameter: ClassVar[str]
+    first_tab: ClassVar[str]
+
+    def listing(self, tab: str, cursor: str | None) -> Listing:
+        raise NotImplementedError
+
+    def card_name(self, item: Item) -> str:
+        return str(item.id)
+
+    def get(self, request: HttpRequest, name: str = "") -> HttpResponse:
+        # The card comes first: a link to it may lead into another of the member's organisations.
+        card = self.card(name) if name else None
+        catch_up_with_deadlines(self.reader)
+        context = self._list_context()
+        if is_from_script(request):
+            return self.render("console/feed/list.html", **context)
+        context["is_card_chosen"] = card is not None
+        if card is None and context["rows"]:
+            scope, name = self.scope, context["rows"][0].card_name
+            card, self.scope = self.card(name), scope
+        context |= {"title": self.title, "card": card, "card_name": name}
+        return self.render("console/feed/desk.html", **context)
+
+    def _list_context(self) -> dict[str, Any]:
+        query = self.request.GET
+        tab = query.get(self.tab_parameter) or self.first_tab
+        listing = self.listing(tab, query.get("cursor"))
+        prefetch_related_objects(listing.items, "target_user")
+        here = [each for each in self.scopes if each.member == self.member and each.brain]
+        names = {each.brain.id: each.name for each in here if each.brain and len(here) > 1}
+        filters = {self.tab_parameter: query.get(self.tab_parameter), "kind": query.get("kind")}
+        this_page = self.url(self.section, **filters, cursor=query.get("cursor"))
+        return {
+            "listing": listing,
+            "rows": [
+                Row(item, self.card_name(item), names.get(item.brain_id, ""))
+                for item in listing.items
+            ],
+            "tab": tab,
+            "tabs": [
+                (self.url(self.section, **filters | {self.tab_parameter: value}), value, *rest)
+                for value, *rest in listing.tabs
+            ],
+            "kinds": ItemKind.choices,
+            "first_page": self.url(self.section, **filters),
+            "list_query": this_page.partition("?")[2],
+        }
+
+
+class Feed(Desk):
+    section = "feed"
+    title = "Feed"
+    tab_parameter, first_tab = "state", "active"
+
+    def listing(self, tab: str, cursor: str | None) -> Listing:
+        page = list_items(
+            member=self.member,
+            state=tab,
+            kind=self.request.GET.get("kind", ""),
+            order=Order.NEWEST if tab in ("resolved", "all") else Order.URGENT,
+            limit=PAGE_ROWS,
+            cursor=cursor,
+        )
+        unread = page.unread_count
+        tabs = [("active", "Open", None), ("unread", "Unread", unread), ("resolved", "Done", None)]
+        return Listing(page.rows, page.next_cursor, unread, tabs)
+
+
+class Approvals(Desk):
+    section = "approvals"
+    title = "Approvals"
+    tab_parameter, first_tab = "who", "all"
+
+    def listing(self, tab: str, cursor: str | None) -> Listing:
+        waiting = approvals_for(self.reader, tab)
+        page = page_of(waiting, limit=PAGE_ROWS, cursor=cursor, oldest_first=True)
+        counts = approval_counts(self.reader)
+        tabs = [(who, who.capitalize(), counts.get(who)) for who in ("mine", "unassigned", "all")]
+        return Listing(page.rows, page.next_cursor, unread_count(self.member), tabs)
+
+    def card_name(self, item: Item) -> str:
+        """A task goes by its reference, which opens it even for those whose feed it is not in."""
+        return str(item.id) if is_uuid(item.source_id) else item.source_id

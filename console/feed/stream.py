@@ -1,0 +1,42 @@
+"""The one event stream of a page. It says only that the feed changed; the page reads the rest."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from uuid import UUID
+
+from django.http import HttpRequest, StreamingHttpResponse
+
+from accounts.models import Member
+from attention.queries.feed import unread_count
+from console.views import Page
+from core.threads import in_database
+from core.wakeups import listening
+
+# Proxies drop a silent connection, and "time left" needs redrawing now and then.
+QUIET_SECONDS = 25
+# During a flood, this is as often as a page is asked to read the list.
+GAP_SECONDS = 0.25
+
+
+class FeedStream(Page):
+    def get(self, request: HttpRequest) -> StreamingHttpResponse:
+        return StreamingHttpResponse(
+            _changes(self.member) if request.method == "GET" else [],
+            content_type="text/event-stream",
+            headers={"X-Accel-Buffering": "no"},
+        )
+
+
+async def _changes(member: Member) -> AsyncIterator[bytes]:
+    with listening(f"feed:{member.organisation_id}") as heard:
+        while (unread := await in_database(_unread_if_active, member.id)) is not None:
+            yield f"event: changed\ndata: {json.dumps({'unread': unread})}\n\n".encode()
+            await asyncio.sleep(GAP_SECONDS)
+            await heard.next(QUIET_SECONDS)
+            heard.drain()
+
+
+def _unread_if_active(member_id: UUID) -> int | None:
+    member = Member.objects.filter(id=member_id, is_active=True).first()
+    return unread_count(member) if member else None
