@@ -5,11 +5,21 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from django.contrib import messages
-from django.forms import BaseForm, Form
+from django.forms import BaseForm, CharField, Form, Textarea
 from django.http import HttpRequest, HttpResponse
 
 from console.views import Page, show_on_form
 from core.errors import Conflict, Invalid
+
+
+class ProseField(CharField):
+    """Several lines of text, without the carriage returns that browsers add."""
+
+    def __init__(self, *, rows: int, **options: Any) -> None:
+        super().__init__(widget=Textarea({"rows": rows}), **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 @contextmanager

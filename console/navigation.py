@@ -18,10 +18,10 @@ class Place:
 
 PLACES = [
     Place("home", "Home", "home"),
-    # Place("feed", "Feed", "inbox"),
-    # Place("approvals", "Approvals", "task_alt"),
-    # Place("entries", "Entries", "lightbulb", "Brain"),
-    # Place("tasks", "Tasks", "checklist", "Brain"),
+    Place("feed", "Feed", "inbox"),
+    Place("approvals", "Approvals", "task_alt"),
+    Place("entries", "Entries", "lightbulb", "Brain"),
+    Place("tasks", "Tasks", "checklist", "Brain"),
     Place("runs", "Runs", "play_circle", "Brain"),
     Place("workflows", "Workflows", "account_tree", "Brain"),
     Place("files", "Files", "description", "Brain"),

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
 from attention.audiences import audiences_including
-from attention.models import AttentionClass, Item, ItemKind, ItemStatus
-from attention.queries.feed import read_by, reader_of
+from attention.models import AttentionClass, Item, ItemKind, ItemStatus, Read
+from attention.queries.feed import reader_of
 from core.errors import Invalid
 
 MOST_COUNTED = 1_000
@@ -29,7 +29,8 @@ def approvals_for(actor: Actor, who: str = "all") -> QuerySet[Item]:
     )
     if not actor.can(Permission.DECIDE_ANY):
         items = items.filter(Q(audience__in=audiences_including(member)) | Q(payload__type="task"))
-    return read_by(member, items).defer("body", "payload")
+    marker = Read.objects.filter(member=member, item=OuterRef("pk"))
+    return items.annotate(read_at=Subquery(marker.values("at"))).defer("body", "payload")
 
 
 def approval_counts(actor: Actor) -> dict[str, int]:

@@ -15,7 +15,7 @@ from accounts.models import Invitation, Member, Role
 from accounts.operations.invitations import invite_member, revoke_invitation
 from accounts.operations.members import add_member, update_member
 from accounts.permissions import Permission
-from console.forms import FormPage
+from console.forms import FormPage, ProseField
 from console.settings.lookups import one_of
 from console.views import Action, Page
 from engine.members import deactivate_member
@@ -36,9 +36,9 @@ class InvitationForm(forms.Form):
 
 class MemberForm(forms.Form):
     role = forms.ChoiceField(choices=ROLES)
-    role_description = forms.CharField(
+    role_description = ProseField(
+        rows=3,
         required=False,
-        widget=forms.Textarea({"rows": 3}),
         help_text="What this person looks after. Agents read it to choose whom to assign work to.",
     )
 

@@ -80,8 +80,14 @@ def _as_text(value: Any) -> str:
 def _marked(found: re.Match[str]) -> str:
     text = found[0]
     if found["blank"]:
-        counts = {"line breaks": text.count("\n"), "spaces": text.count(" "), "tabs": text.count("\t")}
+        counts = {
+            "line breaks": text.count("\n"),
+            "spaces": text.count(" "),
+            "tabs": text.count("\t"),
+        }
         return f"<mark>{', '.join(f'{n:,} {name}' for name, n in counts.items() if n)}</mark>"
     if reveal(text) == text:
         return text
-    return "".join(each if reveal(each) == each else f"<mark>{reveal(each)}</mark>" for each in text)
+    return "".join(
+        each if reveal(each) == each else f"<mark>{reveal(each)}</mark>" for each in text
+    )

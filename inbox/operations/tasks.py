@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from attention.operations.items import readdress_items
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -11,6 +11,7 @@ from accounts.events import record_event
 from accounts.models import Brain, Member
 from accounts.permissions import Permission
 from accounts.queries import active_member
+from attention.operations.items import readdress_items
 from core import limits
 from core.errors import Conflict, Invalid, NotFound
 from core.text import checked_text
@@ -27,7 +28,7 @@ from inbox.operations.changes import (
     standing_of,
 )
 from workflows.models import Workflow
-from workflows.queries.workflows import find_workflow
+from workflows.queries.workflows import active_workflows, find_workflow
 
 ROUTE_JOB = "route task"
 _TASK_WORKFLOW_TYPES = ("RUNNABLE", "TRIGGERED", "TOOL")
@@ -147,6 +148,10 @@ def release_tasks_of(*, actor: Actor, member: Member) -> None:
     open_tasks = member.tasks.exclude(status__in=SETTLED_STATUSES).order_by("id")
     for task in open_tasks.select_for_update(no_key=True):
         _hand_over(actor, task, None)
+
+
+def workflows_for_tasks(actor: Actor) -> QuerySet[Workflow]:
+    return active_workflows(actor).filter(is_external=False, type__in=_TASK_WORKFLOW_TYPES)
 
 
 def require_say_over(actor: Actor, task: Task) -> None:
