@@ -71,7 +71,8 @@ class Field:
         """Whether it is typed as it reads. Text with invisible characters is typed as JSON."""
         if self.type != "string" or "enum" in self.schema:
             return False
-        return self.is_prose or self.is_absent or reveal(self.value) == self.value
+        is_plain = isinstance(self.value, str) and reveal(self.value) == self.value
+        return self.is_prose or self.is_absent or is_plain
 
     @property
     def is_number(self) -> bool:

@@ -1,0 +1,298 @@
+import itertools
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, serious_violations
+from tests.support.server import eventually
+from tests.support.tenants import workflow
+
+pytestmark = pytest.mark.browser
+
+ASKING = {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which colour?"}}
+LOOKING = {"variable": "people", "tool": "list_users"}
+FILES = workflow("FIX", "Did: {{task.action}}") | workflow(
+    "ASK", "You said: {{input.answer}}", input_tools=[LOOKING, ASKING]
+)
+SCHEMA = {"type": "object", "properties": {"amount": {"type": "integer"}}}
+
+
+class Office:
+    """A new organisation, with an agent that asks for things and a colleague who decides."""
+
+    def __init__(self, tenant):
+        self.tenant, self.keys = tenant, itertools.count()
+        self.agent, self.colleague = tenant.http(), tenant.http(tenant.tokens["colleague"])
+
+    def ask(self, title, **fields):
+        body = {"key": f"key-{next(self.keys)}", "title": title} | fields
+        return self.agent.post("/waitpoints", json=body).raise_for_status().json()["id"]
+
+    def heard(self, waitpoint):
+        return self.agent.get(f"/waitpoints/{waitpoint}").json()
+
+    def add_task(self, title):
+        entry = self.agent.post("/inbox", json={"title": title, "body": "Too curt."}).json()
+        task = {"workflowCode": "FIX", "action": "Soften it"}
+        self.agent.post(f"/inbox/{entry['id']}/tasks", json=task).raise_for_status()
+
+    def decide(self, waitpoint, verb, **body):
+        self.colleague.post(f"/api/v1/waitpoints/{waitpoint}/{verb}", json=body).raise_for_status()
+
+
+@pytest.fixture
+def office(server):
+    office = Office(server.tenant(FILES, members={"colleague": "MANAGER"}))
+    with office.agent, office.colleague:
+        yield office
+
+
+def live(page):
+    expect(page.locator("html")).to_have_attribute("data-live", "on")
+    return page
+
+
+def showing(page, title):
+    expect(page.locator("[data-pane]:not([inert]) #card-title")).to_have_text(title)
+
+
+def rows(page):
+    return page.locator("[data-row]")
+
+
+def test_a_notification_link_is_decided_on_a_phone_through_sign_in(office, visit):
+    waitpoint = office.ask("Refund order 7", tool="refund", arguments={"amount": 10})
+    (item,) = office.colleague.get("/api/v1/inbox").json()["rows"]
+    page = visit(office.tenant, f"/console/feed/{item['id']}/", as_=None, viewport=PHONE)
+    assert serious_violations(page) == []
+
+    page.get_by_label("Email").fill(office.tenant.emails["owner"])
+    page.get_by_label("Password").fill(office.tenant.password)
+    page.get_by_role("button", name="Sign in").click()
+    showing(live(page), "Refund order 7")
+    assert office.heard(waitpoint)["status"] == "PENDING"
+    expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
+    page.get_by_role("button", name="Approve").click()
+
+    expect(page.locator(".outcome")).to_contain_text("Approved, not collected")
+    office.agent.post(f"/waitpoints/{waitpoint}/claim", json={"claimant": "one"})
+    office.agent.post(f"/waitpoints/{waitpoint}/outcome", json={"ok": True, "detail": "Refunded"})
+    expect(page.locator(".outcome")).to_contain_text("Refunded")
+
+
+def test_a_parked_run_shows_its_steps_is_answered_and_finishes(office, visit):
+    office.agent.post("/workflows/ASK/run/async", json={})
+    page = live(visit(office.tenant, "/console/feed/"))
+    rows(page).get_by_role("link").click()
+    expect(page.locator(".sheet")).to_contain_text("list_users returned")
+
+    page.get_by_label("Your answer").fill("Blue")
+    page.keyboard.press("Control+Enter")
+
+    expect(page.locator(".outcome")).to_contain_text("You said: Blue")
+    expect(rows(page)).to_have_count(0)
+
+
+def test_arguments_are_exact_and_a_bad_edit_keeps_my_typing(office, visit):
+    memo = "a\u200b\u202e" + " " * 500 + "TAIL"
+    arguments = {"amount": 10, "memo": memo, "lines": "\none\ntwo", "wide": "x" * 400}
+    waitpoint = office.ask("Refund", arguments=arguments, schema=SCHEMA, editable=True)
+    page = live(visit(office.tenant, "/console/feed/"))
+    visit.allow("400")
+    expect(page.locator(".arguments")).to_contain_text(r"a\u200b\u202e500 spacesTAIL")
+    assert page.locator(".sheet-body").evaluate("body => body.scrollWidth <= body.clientWidth")
+
+    page.keyboard.press("i")
+    expect(amount := page.get_by_label("amount")).to_be_focused()
+    amount.fill("ten")
+    with page.expect_response("**/approve/"):
+        page.get_by_role("button", name="Approve").click()
+    expect(amount).to_have_accessible_description("Enter a whole number, in digits.")
+    expect(amount).to_have_value("ten")
+    assert office.heard(waitpoint)["status"] == "PENDING"
+
+    amount.fill("7")
+    expect(page.locator(".diff ins")).to_have_text('"amount": 7,')
+    assert serious_violations(page) == []
+    page.get_by_role("button", name="Approve with edits").click()
+    expect(page.locator(".outcome")).to_be_visible()
+    assert office.heard(waitpoint)["arguments"] == arguments | {"amount": 7}
+
+
+def test_a_card_that_changed_is_not_swapped_and_cannot_be_approved_unread(office, visit):
+    waitpoint = office.ask("Refund", arguments={"amount": 10}, editable=True, approvers=2)
+    page = live(visit(office.tenant, "/console/feed/"))
+    visit.allow("409")
+    page.get_by_label("Note").fill("Looks fine")
+
+    office.decide(waitpoint, "approve", arguments={"amount": 1000})
+    expect(page.get_by_text("This changed after you opened it")).to_be_visible()
+    expect(page.locator(".arguments dd")).to_have_text("10")
+    page.get_by_role("button", name="Approve").click()
+    expect(page.locator(".sheet-buttons")).to_contain_text("look at it again")
+    assert office.heard(waitpoint)["status"] == "PENDING"
+
+    page.get_by_role("button", name="Show it as it is now").click()
+    expect(page.locator(".arguments dd")).to_have_text("1000")
+    expect(page.get_by_label("Note")).to_have_value("Looks fine")
+
+
+def test_the_keyboard_does_it_all_without_a_page_load(office, visit):
+    first, second, third = (office.ask(title) for title in ("First", "Second", "Third"))
+    office.agent.post("/messages", json={"title": "News"})
+    page = live(visit(office.tenant, "/console/feed/"))
+    loads = []
+    page.on("load", loads.append)
+    press = page.keyboard.press
+
+    for key, title in [("j", "Second"), ("k", "First"), ("a", "Second")]:
+        press(key)
+        showing(page, title)
+    press("r")
+    expect(page.get_by_label("Reason")).to_be_focused()
+    page.keyboard.type("just ask again\n")
+    showing(page, "Third")
+    press("s")
+    expect(page.get_by_label("Assign to")).to_be_focused()
+    page.keyboard.type("colleague\n")
+    showing(page, "News")
+    press("e")
+    expect(rows(page)).to_have_count(0)
+    press("z")
+    expect(rows(page)).to_have_text([re.compile("News")])
+    press("?")
+    expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_be_visible()
+    press("Escape")
+    press("/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+    assert loads == []
+    assert office.heard(first)["status"] == "APPROVED"
+    assert office.heard(second)["reason"] == "just ask again"
+    (theirs,) = office.colleague.get("/api/v1/inbox?kind=waitpoint&state=active").json()["rows"]
+    assert (theirs["source_id"], bool(theirs["target_user_id"])) == (third, True)
+
+
+def test_twenty_approvals_take_twenty_presses_and_a_held_key_takes_one(office, visit):
+    waitpoints = [office.ask(f"Refund {number}") for number in range(22)]
+    page = live(visit(office.tenant, "/console/approvals/"))
+
+    for number in range(1, 20):
+        page.keyboard.press("a")
+        showing(page, f"Refund {number}")
+    page.keyboard.down("a")
+    showing(page, "Refund 20")
+    page.keyboard.down("a")
+    page.keyboard.up("a")
+    page.keyboard.press("j")
+    showing(page, "Refund 21")
+
+    statuses = [office.heard(each)["status"] for each in waitpoints]
+    assert statuses == ["APPROVED"] * 20 + ["PENDING"] * 2
+
+
+def test_several_tasks_are_approved_after_a_confirmation_that_lists_each(office, visit):
+    page = live(visit(office.tenant, "/console/approvals/"))
+    for count, title in enumerate(("One", "Two", "Three"), 1):
+        office.add_task(title)
+        expect(rows(page)).to_have_count(count)
+
+    for title in ("One", "Three"):
+        page.get_by_role("checkbox", name=title).check()
+    page.keyboard.press("Shift+A")
+    listed = page.get_by_role("list", name="Included").get_by_role("listitem")
+    expect(listed).to_contain_text(["One", "Three"])
+    assert serious_violations(page) == []
+    page.get_by_role("button", name="Confirm").click()
+
+    expect(rows(page)).to_have_text([re.compile("Two")])
+    rows(page).get_by_role("link").click()
+    page.get_by_role("button", name="Approve").click()
+    expect(page.locator(".outcome")).to_contain_text("Did: Soften it")
+
+
+def test_news_arrives_without_moving_my_selection_or_clearing_my_text(office, visit):
+    page = live(visit(office.tenant, "/console/feed/"))
+    mine = office.ask("Mine")
+    rows(page).get_by_role("link").click()
+    showing(page, "Mine")
+    page.keyboard.press("r")
+    (reason := page.get_by_label("Reason")).fill("Half a thou")
+
+    urgent = office.ask("Urgent", timeoutSeconds=630)
+    expect(rows(page)).to_contain_text(["10 min left", "Mine"])
+    expect(page.get_by_role("link", name="Feed, 1 unread")).to_be_visible()
+    expect(page.locator(".item.unread")).to_have_count(1)
+    expect(page.locator("[data-row] [aria-current]")).to_contain_text("Mine")
+    office.decide(urgent, "approve")
+    office.decide(mine, "reject")
+
+    expect(rows(page)).to_have_count(0)
+    expect(page.locator("[data-stale]")).to_contain_text("Rejected by colleague")
+    expect(reason).to_have_value("Half a thou")
+    expect(reason).to_be_focused()
+
+
+def test_a_hidden_tab_lets_go_and_a_lost_connection_catches_up(office, visit):
+    page = live(visit(office.tenant, "/console/feed/"))
+    visit.allow("feed/events")
+    closed = []
+    page.on("requestfailed", lambda request: closed.append(request.url))
+
+    def set_hidden(is_hidden):
+        page.evaluate(
+            """value => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            is_hidden,
+        )
+
+    set_hidden(True)
+    eventually(lambda: page.title() and closed)
+    page.route("**/feed/events/*", lambda route: route.fulfill(status=502))
+    set_hidden(False)
+    expect(page.get_by_text("Reconnecting")).to_be_visible()
+    office.ask("Missed")
+    page.unroute("**/feed/events/*")
+
+    expect(rows(page)).to_contain_text(["Missed"])
+    expect(page.get_by_text("Reconnecting")).to_be_hidden()
+
+
+def test_an_invited_member_is_promoted_then_deactivated_and_the_log_exports(office, visit):
+    page = visit(office.tenant, "/console/members/")
+    page.get_by_role("button", name="Invite").click()
+    page.get_by_label("Email").fill(email := f"new@{office.tenant.organisation}.example")
+    page.get_by_role("button", name="Make a link").click()
+    theirs = visit(office.tenant, page.locator("#secret").inner_text(), as_=None)
+    theirs.get_by_label("Password").fill(office.tenant.password)
+    theirs.get_by_role("button", name="Create my account").click()
+    live(theirs).goto("/console/profile/tokens/")
+    theirs.get_by_role("button", name="New token").click()
+    theirs.get_by_label("Name").fill("=Laptop")
+    theirs.get_by_role("button", name="Make the token").click()
+    token = theirs.locator("#secret").inner_text()
+    theirs.close()
+    office.ask("Their work", assignedTo=email)
+
+    page.goto("/console/members/")
+    page.get_by_role("link", name=email).click()
+    page.get_by_label("Role", exact=True).select_option("MANAGER")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name=email).click()
+    page.get_by_role("button", name="Deactivate").click()
+    page.get_by_role("dialog").get_by_role("button", name="Deactivate").click()
+    expect(page.get_by_role("row", name=email)).to_contain_text("Deactivated")
+    with office.tenant.http(token) as leaver:
+        assert leaver.get("/api/v1/inbox").status_code == 401
+    page.goto("/console/approvals/?who=unassigned")
+    expect(rows(page)).to_contain_text(["Their work"])
+
+    page.goto("/console/audit/")
+    page.get_by_label("Who").select_option(label=email)
+    expect(page.locator("tbody tr")).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export CSV").click()
+    assert ",'=Laptop" in download.value.path().read_text()
