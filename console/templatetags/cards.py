@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from accounts.models import Member
+from accounts.models import Event, Member
 from attention.queries import feed
 from console.cards.editing import readable_json, type_of
 from core.markdown import render_markdown
@@ -51,6 +51,13 @@ def compact_json(value: Any) -> str:
 @register.simple_tag
 def change_between(before: Any, after: Any) -> str:
     return unified_diff("arguments", readable_json(before), readable_json(after))
+
+
+@register.filter
+def remark(event: Event) -> str:
+    """The one detail of an event that a timeline has room for."""
+    details = (event.detail.get(name) for name in ("to", "reason", "note", "because", "input"))
+    return str(next(filter(None, details), ""))
 
 
 @register.filter

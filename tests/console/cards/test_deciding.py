@@ -66,7 +66,9 @@ def test_another_organisation_finds_no_card(cards_of, member, other_brain, waiti
         for page in ("cards/{}/", "cards/{}/text/", "feed/{}/", "approvals/{}/", "tasks/{}/"):
             assert outsider.client.get(f"/console/{page.format(name)}").status_code == 404
         assert outsider.press(name, "approve", revision=1).status_code == 404
-    assert outsider.confirm(verb="approve", item=f"{item_of(task)}:1")["message"].endswith("0 of 1.")
+    assert outsider.confirm(verb="approve", item=f"{item_of(task)}:1")["message"].endswith(
+        "0 of 1."
+    )
 
 
 def test_a_link_leads_into_the_right_one_of_my_organisations(
