@@ -12,6 +12,7 @@ from accounts.operations.organisations import ensure_organisation
 from config.management.base import ServerCommand
 from config.serving import require_free_port, serve_web
 from core.threads import start_database_threads
+from engine.demo.sample import add_sample_brain
 from engine.jobs.worker import Worker
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -31,6 +32,8 @@ class Command(ServerCommand):
         require_free_port(host, port)
         if not os.environ.get("SIGNALBOX_PUBLIC_URL"):
             _answer_at(host, port)
+        if options["demo"]:
+            add_sample_brain(_first_organisation(), settings.ASSETS / "examples" / "support-brain")
         greeting = f"Signalbox is at {settings.PUBLIC_URL}/console/"
         if not Member.objects.exists() and (link := invite_first_owner(_first_organisation())):
             greeting += f"\nSet up the first owner with this one-time link:\n  {link}"
