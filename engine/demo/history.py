@@ -33,7 +33,7 @@ _FIRST_MEAN = 68
 _CHANGES = {
     38: (
         "Give a date for everything that you say will happen",
-        "In most low-graded runs the reply says *soon* or *shortly*, and the customer writes again.",
+        "Most low-graded replies say *soon* or *shortly*, and the customer writes again.",
         86,
     ),
     9: (
