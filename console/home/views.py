@@ -3,11 +3,11 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from attention.queries.approvals import approvals_for
 from attention.queries.feed import Order, list_items
 from console.views import Page
 from console.workflows.standings import standings_of
 from engine.jobs.heartbeats import worker_is_alive
-from inbox.models import Task, TaskStatus
 from workflows.models import Run, RunStatus
 from workflows.queries.traces import has_traces
 from workflows.queries.workflows import active_workflows
@@ -47,7 +47,6 @@ class Home(Connect):
     def get(self, request: HttpRequest) -> HttpResponse:
         standings = standings_of(self.brain, active_workflows(self.actor))
         feed = list_items(member=self.member, state="active", order=Order.URGENT, limit=_ROWS)
-        waiting = Task.objects.filter(brain=self.brain, status=TaskStatus.AWAITING_APPROVAL)
         runs = Run.objects.filter(brain=self.brain).order_by("-created_at", "-id")
         brief = runs.values("reference", "status", "created_at", "workflow__name")
         unfinished = [run for each in _UNFINISHED for run in brief.filter(status=each)[:_ROWS]]
@@ -56,8 +55,8 @@ class Home(Connect):
             title=self.brain.name,
             worker_is_alive=worker_is_alive(),
             feed=feed,
-            waiting_count=_count(waiting),
-            own_count=_count(waiting.filter(assignee=self.member)),
+            waiting_count=_count(approvals_for(self.actor)),
+            own_count=_count(approvals_for(self.actor, "mine")),
             standings=standings[:_WORKFLOW_ROWS],
             workflow_count=len(standings),
             worse_count=sum(each.is_worse for each in standings),

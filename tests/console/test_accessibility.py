@@ -1,0 +1,35 @@
+import pytest
+
+from tests.support.browser import DESKTOP, PHONE, serious_violations
+
+pytestmark = pytest.mark.browser
+
+SIDEWAYS_SCROLL = "document.documentElement.scrollWidth - innerWidth"
+
+
+@pytest.mark.parametrize(
+    ("viewport", "theme"),
+    [
+        (DESKTOP, "light"),
+        pytest.param(DESKTOP, "dark", marks=pytest.mark.soak),
+        pytest.param(PHONE, "light", marks=pytest.mark.soak),
+        pytest.param(PHONE, "dark", marks=pytest.mark.soak),
+    ],
+    ids=["desktop-light", "desktop-dark", "phone-light", "phone-dark"],
+)
+def test_every_page_passes_axe_and_fits_a_phone(server, visit, viewport, theme):
+    tenant, faults = server.tenant(), {}
+    visit.allow("zzzzzzzz")
+
+    for person, pages in (("owner", "furnish"), (None, "strangers_pages")):
+        addresses = server.call(f"tests.console.tour.{pages}", organisation=tenant.organisation)
+        page = visit(tenant, as_=person, color_scheme=theme)
+        for name, address in addresses.items():
+            page.set_viewport_size(viewport)
+            assert page.goto(address).status == (404 if "missing" in name else 200), name
+            faults[name] = serious_violations(page)
+            page.set_viewport_size(PHONE)
+            if page.evaluate(SIDEWAYS_SCROLL) > 0:
+                faults[name].append("is wider than a phone")
+
+    assert {name: found for name, found in faults.items() if found} == {}
