@@ -6,7 +6,6 @@ from django.test import Client
 from accounts.actor import Actor
 from accounts.operations.organisations import ensure_brain
 from console.urls import site
-from console.views import Action
 from tests.console.histories import add_run
 from tests.console.people import console_of
 from workflows.models import Run
@@ -23,12 +22,11 @@ def test_the_site_has_no_stock_admin_page(owner, brain):
         assert console_of(owner).get(f"/console/{path}").status_code == 404
 
 
-def test_no_action_answers_a_get():
-    views = [getattr(page.callback, "view_class", object) for page in site.pages]
-    actions = [view for view in views if issubclass(view, Action)]
+@pytest.mark.parametrize("action", ["eval", "stop", "message", "complete", "correct", "uncorrect"])
+def test_an_action_is_refused_over_get_and_head(owner, brain, action):
+    console, path = console_of(owner), f"/console/runs/{add_run(brain).reference}/{action}/"
 
-    assert actions
-    assert [view for view in actions if hasattr(view, "get")] == []
+    assert (console.get(path).status_code, console.head(path).status_code) == (405, 405)
 
 
 def test_the_policy_allows_nothing_inline_evaluated_or_from_elsewhere(owner, brain):
