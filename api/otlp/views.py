@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.urls import path
 from django.utils.module_loading import import_string
 from drf_spectacular.types import OpenApiTypes
@@ -26,19 +26,19 @@ _REFUSALS = {
 }
 
 
-def _described(summary: str, message: str) -> Any:
+def _description(summary: str, message: str) -> dict[str, Any]:
     meanings = {200: "Stored, but for what partialSuccess counts as rejected."} | _REFUSALS
     bodies = {JSON: OpenApiTypes.OBJECT, PROTOBUF: OpenApiTypes.BINARY}
-    return extend_schema(
-        summary=summary,
-        description=f"OTLP/HTTP. The body is an {message}, as protobuf or JSON, plain or gzip.",
-        request=bodies,
-        responses={
+    return {
+        "summary": summary,
+        "description": f"OTLP/HTTP. The body is an {message}, as protobuf or JSON, plain or gzip.",
+        "request": bodies,
+        "responses": {
             (status, content_type): OpenApiResponse(body, meaning)
             for status, meaning in meanings.items()
             for content_type, body in bodies.items()
         },
-    )
+    }
 
 
 class ExportView(ExecutionView):
@@ -53,9 +53,7 @@ class ExportView(ExecutionView):
         reply = accept_export(self.actor, request.body, content_type, compression == "gzip")
         return HttpResponse(reply, content_type=content_type)
 
-    def finalize_response(
-        self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any
-    ) -> Any:
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(response, Response) and response.status_code >= 400:
             content_type = PROTOBUF if request._request.content_type == PROTOBUF else JSON
             status = import_string(f"{_EXPORTS}.status_of")(response.data["error"], content_type)
@@ -65,13 +63,13 @@ class ExportView(ExecutionView):
 
 
 class TracesView(ExportView):
-    @_described("Export traces", "ExportTraceServiceRequest")
+    @extend_schema(**_description("Export traces", "ExportTraceServiceRequest"))
     def post(self, request: Request) -> HttpResponse:
         return self.accept(request, "traces")
 
 
 class LogsView(ExportView):
-    @_described("Export scores and messages as log records", "ExportLogsServiceRequest")
+    @extend_schema(**_description("Export scores and messages", "ExportLogsServiceRequest"))
     def post(self, request: Request) -> HttpResponse:
         return self.accept(request, "logs")
 

@@ -15,7 +15,7 @@ from core.transactions import atomically
 from engine.traces.runs import Arrival, update_runs
 from engine.traces.scores import grade_from_scores, note_responses, store_scores
 from engine.traces.settling import QUIET
-from workflows.models import SpanBatch, Trace
+from workflows.models import Run, SpanBatch, Trace
 from workflows.queries.traces import stored_facts
 from workflows.spans.facts import Facts, facts_of
 from workflows.spans.genai import MESSAGE_EVENTS
@@ -25,6 +25,7 @@ from workflows.spans.scores import SCORE_EVENT, score_in, scores_on
 
 BAD_IDS = "need a valid trace id and span id"
 TRACE_IS_FULL = f"are past the limit of {SPANS_PER_TRACE:,} spans in a trace"
+TRACE_WAS_REMOVED = "belong to a run whose transcript has been removed"
 NO_TARGET = "need gen_ai.evaluation.name, and a trace id or gen_ai.response.id"
 NOT_GENAI = "are not GenAI messages or evaluation results, which are all that Signalbox keeps"
 
@@ -121,8 +122,12 @@ def _batch(
 def _new_spans(brain: Brain, sent: dict[str, dict[str, Span]], receipt: Receipt) -> list[Arrival]:
     """A span that was sent before is acknowledged again, and changes nothing."""
     stored = stored_facts(brain.id, sent.keys())
+    removed = _runs_among(brain, [trace_id for trace_id in sent if not stored[trace_id]])
     arrivals = []
     for trace_id, spans in sent.items():
+        if trace_id in removed:
+            receipt.rejections[TRACE_WAS_REMOVED] += len(spans)
+            continue
         earlier = stored[trace_id]
         known = {facts.span_id for facts in earlier}
         new = [span for span in spans.values() if span.span_id not in known]
@@ -132,3 +137,8 @@ def _new_spans(brain: Brain, sent: dict[str, dict[str, Span]], receipt: Receipt)
         if kept := {span.span_id: span for span in new[:room]}:
             arrivals.append(Arrival(trace_id, kept, list(map(facts_of, kept.values())), earlier))
     return arrivals
+
+
+def _runs_among(brain: Brain, trace_ids: Collection[str]) -> set[str | None]:
+    runs = Run.objects.filter(brain=brain, trace_id__in=trace_ids)
+    return set(runs.values_list("trace_id", flat=True))

@@ -86,7 +86,7 @@ def locked_runs(actor: Actor, trace_ids: Collection[str]) -> dict[str, Run]:
     if not trace_ids:
         return {}
     runs = Run.objects.visible_to(actor).filter(trace_id__in=trace_ids, origin=Origin.TRACE)
-    locked = runs.select_for_update(no_key=True, of=["self"]).select_related("workflow")
+    locked = runs.select_for_update(no_key=True).prefetch_related("workflow")
     return {run.trace_id or "": run for run in locked.order_by("id")}
 
 

@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from accounts.actor import Actor
 from accounts.events import new_event
-from accounts.models import Brain, Event
+from accounts.models import Brain
 from attention.models import Waitpoint, WaitpointStatus
 from core.bulk import insert_all
 from core.transactions import atomically
@@ -28,7 +28,7 @@ QUIET = timedelta(seconds=6)
 WAIT_FOR_ROOT = timedelta(minutes=5)
 WAIT_FOR_GENAI = timedelta(days=7)
 LOOK_AGAIN = timedelta(minutes=1)
-TRACES_AT_ONCE = 100
+TRACES_AT_ONCE = 200
 
 
 def _due() -> QuerySet[Trace]:
@@ -68,6 +68,9 @@ def _settle(actor: Actor, traces: Sequence[Trace]) -> None:
     settled, abandoned = {}, []
     for trace in traces:
         run, outline = runs.get(trace.trace_id), Outline(facts[trace.trace_id])
+        if run and not outline.span_count:
+            trace.settles_at = None  # a score has come for a run whose transcript was removed
+            continue
         if run and outline.is_incomplete and trace.trace_id in waiting:
             # The agent is waiting for a person with its root span open, however long that takes.
             trace.received_at, trace.settles_at = now, now + LOOK_AGAIN
@@ -85,7 +88,8 @@ def _settle(actor: Actor, traces: Sequence[Trace]) -> None:
         matching=["id"],
         updating=["received_at", "settles_at", "evals_started", "failure_reported"],
     )
-    _discard(brain, abandoned)
+    if abandoned:
+        _discard(brain, abandoned)
 
 
 def _wait_until(trace: Trace, run: Run | None, outline: Outline, now: datetime) -> datetime | None:
@@ -102,19 +106,19 @@ def _finish(actor: Actor, settled: dict[Trace, tuple[Run, Outline]]) -> None:
     batches = batches_of(brain.id, [trace.trace_id for trace in settled])
     logged = set(batches.filter(facts=pack_facts([])).values_list("trace_id", flat=True))
     cost_of = import_string("engine.traces.prices.cost_of")
+    changed = []
     for run, outline in settled.values():
-        run.brain, run.cost = brain, cost_of(outline)
-        end(run, outline)
+        run.brain, cost = brain, cost_of(outline)
+        if cost != run.cost or not run.is_finished or run.trace_id in logged:
+            run.cost = cost
+            end(run, outline)
+            changed.append(run)
         if run.trace_id in logged:
             _quote_logged_messages(run)
-    runs = [run for run, _ in settled.values()]
-    save_runs(runs)
-    note_versions(runs)
+    save_runs(changed)
+    note_versions(changed)
     followed = [run for trace, (run, outline) in settled.items() if _is_news(trace, run, outline)]
-    Event.objects.bulk_create(
-        new_event(actor=actor, subject=run, verb=run.status.lower(), reason=run.error[:1000])
-        for run in followed
-    )
+    insert_all([new_event(actor=actor, subject=run, verb=run.status.lower()) for run in followed])
     for run in followed:
         follow_up(run)
 

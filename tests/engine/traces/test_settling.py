@@ -5,9 +5,11 @@ import pytest
 
 from attention.models import Item
 from engine.traces.settling import WAIT_FOR_GENAI, WAIT_FOR_ROOT
-from tests.support.otlp import Trace, event, send_spans, settle
+from tests.support.otlp import Trace, event, send_logs, send_spans, settle
 from tests.support.tenants import workflow
+from tests.support.work import sweep
 from workflows.models import Run, SpanBatch
+from workflows.queries.traces import scores_of
 
 INTERRUPT = event("exception", {"exception.type": "langgraph.errors.GraphInterrupt"})
 
@@ -127,6 +129,22 @@ def test_spans_that_never_make_a_run_are_discarded_in_the_end(api, work):
     settle(work, after=WAIT_FOR_GENAI)
 
     assert [batch.trace_id for batch in SpanBatch.objects.all()] == [kept.id]
+
+
+def test_a_run_whose_transcript_was_removed_takes_scores_but_no_more_spans(api, work, settings):
+    settings.TRANSCRIPT_DAYS = 1
+    trace = Trace(seconds_ago=200_000)
+    send_spans(api, trace.agent(), trace.chat(2, "Hi", "Hello"))
+    sweep("remove old transcripts")
+
+    again = send_spans(api, trace.chat(2, "Hi", "Hello"))
+    send_logs(api, trace.score("quality", 1))
+    settle(work, after=WAIT_FOR_GENAI)
+
+    assert "removed" in again.json()["partialSuccess"]["errorMessage"]
+    run = Run.objects.get()
+    assert (run.status, run.response, run.input_tokens) == ("Completed", "", 10)
+    assert scores_of(run).count() == 1
 
 
 def test_a_run_has_a_cost_only_where_every_price_is_known(api, work):
