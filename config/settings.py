@@ -57,7 +57,7 @@ if env.str("DATABASE_URL", ""):
         "keepalives_interval": "5",
         "keepalives_count": "3",
         # A frozen process must not keep its row locks from the worker that takes over.
-        "options": f"-c idle_in_transaction_session_timeout={WORKER_TIMEOUT_SECONDS:.0f}s",
+        "options": "-c idle_in_transaction_session_timeout=15s",
     } | _database.get("OPTIONS", {})
 else:
     _database = {

@@ -15,7 +15,7 @@ class Job:
     hundred. Each attempt has its own key. `perform` does one of them, is safe to repeat, and
     leaves that key no longer due. If it raises and the key is still due, it is tried again later.
 
-    A plain `perform` is for short database work, and shares a few threads. One that waits is async:
+    A plain `perform` is for short database work, and has one thread. One that waits is async:
     it shares the worker's event loop, and reaches the database through `core.threads.in_database`.
     """
 

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, SetWorkflowID
-from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from sqlalchemy import URL
@@ -75,7 +74,7 @@ def _configuration(worker: str) -> DBOSConfig:
         "log_level": "WARNING",
         "max_executor_threads": 32,
         "sys_db_pool_size": 4,
-        "sys_db_idle_transaction_timeout_sec": settings.WORKER_TIMEOUT_SECONDS,
+        "sys_db_idle_transaction_timeout_sec": 15,
         "use_listen_notify": False,
     }
     if connection.vendor == "sqlite":

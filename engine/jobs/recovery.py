@@ -23,10 +23,10 @@ def release_abandoned_runs(worker: str, current_shifts: Container[str]) -> None:
             release_runs_of(holder)
 
 
-def recover_from_dead_workers(queue: Queue) -> None:
+def recover_from_dead_workers(survivor: str, queue: Queue) -> None:
     # Holders are read first: a worker beats before it claims, so a live one is never missed.
     holders, busy = _holders(), queue.busy_workers()
-    alive = set(live_workers())
+    alive = {survivor, *live_workers()}
     for holder in holders:
         if worker_of(holder) not in alive:
             release_runs_of(holder)

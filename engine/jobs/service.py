@@ -72,7 +72,9 @@ class Service:
     async def _recover(self) -> None:
         await self._release_runs(but_for=self._shifts.current)
         if self._pulse.can_judge_others:
-            await self._chores.run(partial(recovery.recover_from_dead_workers, self._queue))
+            await self._chores.run(
+                partial(recovery.recover_from_dead_workers, self.name, self._queue)
+            )
         await self._chores.run(
             partial(self._queue.forget_jobs_finished, ago=timedelta(seconds=self._pulse.interval))
         )

@@ -14,10 +14,9 @@ from engine.jobs.declaration import Job, Shift, working_as
 
 logger = logging.getLogger(__name__)
 
-# How many of each job a worker takes at once. Plain ones queue for a few threads.
+# How many of each job a worker takes at once. Plain ones queue for that job's own thread.
 MOST_ASYNC = 400
 MOST_PLAIN = 32
-THREADS = 2
 
 
 def worker_of(shift_name: str) -> str:
@@ -36,7 +35,7 @@ class Shifts:
         self._on_room = on_room
         self._numbers = count(1)
         self._counts: Counter[str] = Counter()
-        self._threads = DatabaseThreads("job", THREADS)
+        self._threads = {name: DatabaseThreads(name, 1) for name in self._jobs}
         self._draining = False
 
     def has_room_for(self, job: Job) -> bool:
@@ -65,7 +64,8 @@ class Shifts:
                 await job.perform(key)
             else:
                 with shift.uninterrupted():  # a thread cannot be cancelled
-                    await self._threads.run(partial(copy_context().run, job.perform, key))
+                    perform = partial(copy_context().run, job.perform, key)
+                    await self._threads[job.name].run(perform)
         except Exception:
             logger.exception("Job failed and will be retried", extra={"job": job.name, "key": key})
 

@@ -1,0 +1,60 @@
+from datetime import timedelta
+
+import pytest
+from attention.models import Item
+from django.utils import timezone
+from prometheus_client.parser import text_string_to_metric_families
+
+from engine.jobs.heartbeats import beat
+from engine.models import Heartbeat
+from tests.support.tenants import workflow
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def scrape(client, settings):
+    settings.METRICS_TOKEN = "for-prometheus"
+
+    def read():
+        response = client.get("/metrics", headers={"Authorization": "Bearer for-prometheus"})
+        families = text_string_to_metric_families(response.text)
+        return {each.name.removeprefix("signalbox_"): each.samples[0].value for each in families}
+
+    return read
+
+
+def test_readiness_says_whether_a_worker_is_alive(client):
+    assert client.get("/readyz").json() == {"database": True, "worker": False}
+    beat("one")
+    assert client.get("/readyz").json() == {"database": True, "worker": True}
+    Heartbeat.objects.update(beat_at=timezone.now() - timedelta(seconds=16))
+    assert client.get("/readyz").json() == {"database": True, "worker": False}
+
+
+def test_metrics_are_off_until_a_token_is_set_and_then_need_it(client, api, settings):
+    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+    settings.METRICS_TOKEN = "for-prometheus"
+    assert client.get("/metrics").status_code == 401
+    assert api.get("/metrics").status_code == 401
+
+
+def test_metrics_follow_the_queue_the_decisions_and_the_workers(scrape, api, deploy, work):
+    assert scrape()["worker_heartbeat_age_seconds"] == float("inf")
+    deploy(workflow("GREET"))
+    api.post("/workflows/GREET/run/async", {})
+    api.post("/waitpoints", {"key": "refund-1", "title": "Refund order 1"})
+    Item.objects.update(created_at=timezone.now() - timedelta(hours=1))
+    beat("one")
+
+    gauges = scrape()
+
+    assert (gauges["queue_depth"], gauges["waiting_decisions"], gauges["workers_alive"]) == (
+        1,
+        1,
+        1,
+    )
+    assert gauges["oldest_waiting_decision_seconds"] >= 3600
+    assert gauges["worker_heartbeat_age_seconds"] < float("inf")
+    work()
+    assert scrape()["queue_depth"] == 0

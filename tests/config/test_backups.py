@@ -1,0 +1,165 @@
+import json
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from decimal import Decimal
+from zipfile import ZipFile
+
+import pytest
+from django.apps import apps
+from django.core.management import CommandError, call_command
+from django.db import IntegrityError, connection
+
+from accounts.models import Brain, Event, Member, Organisation
+from accounts.operations.organisations import ensure_organisation
+from config.backups import saving
+from config.backups.archive import tables_of
+from tests.support.tenants import workflow
+from workflows.models import Run, SpanBatch, Step, Workflow
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+ODD_TEXT = 'two\nlines \u2028 "quoted" \\ 😀'
+
+
+@pytest.fixture
+def file(tmp_path, brain, deploy, api):
+    """The backup of an instance with a value of each kind."""
+    deploy(workflow("GREET"), {"BANK_KEY": "s3cret-value"})
+    run = Run.objects.create(
+        brain=brain,
+        workflow=Workflow.objects.get(),
+        origin="api",
+        input=ODD_TEXT,
+        variables={"big": 2**70, "nested": [None, 0.1, {"": False}]},
+        cost=Decimal("0.000001"),
+        created_at=datetime(2026, 3, 10, 1, 2, 3, 456789, UTC),
+    )
+    Step.objects.create(run=run, position=0, role="user", content="x" * 2_000_000)
+    SpanBatch.objects.create(brain=brain, trace_id="a" * 32, facts=b"", body=bytes(range(256)))
+    call_command("backup", tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+def contents():
+    return {
+        name: list(model._base_manager.order_by("pk").values())
+        for name, model in tables_of(apps).items()
+    }
+
+
+def empty_the_instance():
+    call_command("flush", interactive=False, inhibit_post_migrate=True)
+
+
+def with_manifest(file, change):
+    copy = file.with_name("changed.zip")
+    with ZipFile(file) as old, ZipFile(copy, "w") as new:
+        manifest = json.loads(old.read("manifest.json"))
+        change(manifest)
+        for name in old.namelist():
+            new.writestr(name, json.dumps(manifest) if name == "manifest.json" else old.read(name))
+    return copy
+
+
+def test_a_restored_instance_holds_exactly_what_was_backed_up(file, api):
+    before = contents()
+    empty_the_instance()
+    ensure_organisation(slug="default")  # as after a first start
+
+    call_command("restore", file)
+
+    assert contents() == before
+    assert api.get("/brain").status_code == 200
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    with pytest.raises(IntegrityError, match="append-only"):
+        Event.objects.update(verb="other")
+
+
+def test_secrets_are_readable_under_the_key_of_the_new_instance(file, settings):
+    empty_the_instance()
+    settings.SECRET_KEY = "another key"
+
+    call_command("restore", file)
+
+    assert Brain.objects.get().variables() == {"BANK_KEY": "s3cret-value"}
+
+
+def test_a_key_from_the_environment_stays_out_and_is_asked_for(file, settings, monkeypatch):
+    monkeypatch.setenv("SIGNALBOX_SECRET_KEY", settings.SECRET_KEY)
+    call_command("backup", file)
+    with ZipFile(file) as archive:
+        assert settings.SECRET_KEY.encode() not in archive.read("manifest.json")
+    empty_the_instance()
+    settings.SECRET_KEY = "another key"
+
+    with pytest.raises(CommandError, match="Set SIGNALBOX_SECRET_KEY"):
+        call_command("restore", file)
+
+
+def test_writes_made_during_a_backup_neither_wait_for_it_nor_appear_in_it(file, monkeypatch):
+    write_table = saving._write_table
+
+    def write_beside(name):
+        ensure_organisation(slug=name.replace(".", "-").replace("_", "-"))
+        connection.close()
+
+    def write_table_while_busy(archive, name, model):
+        with ThreadPoolExecutor(1) as other:
+            other.submit(write_beside, name).result()
+        return write_table(archive, name, model)
+
+    before = contents()
+    monkeypatch.setattr(saving, "_write_table", write_table_while_busy)
+    call_command("backup", file)
+    assert Organisation.objects.count() > 10
+    empty_the_instance()
+
+    call_command("restore", file)
+
+    assert contents() == before
+
+
+def test_a_backup_from_before_a_migration_is_migrated_after_loading(file):
+    def before_the_engine_app(manifest):
+        manifest["migrations"] = [each for each in manifest["migrations"] if each[0] != "engine"]
+
+    before = contents()
+    empty_the_instance()
+
+    call_command("restore", with_manifest(file, before_the_engine_app))
+
+    assert contents() == before
+    assert "engine_heartbeat" in connection.introspection.table_names()
+
+
+def test_what_cannot_be_restored_is_refused_plainly_and_changes_nothing(file):
+    with pytest.raises(CommandError, match="already has members"):
+        call_command("restore", file)
+    assert Member.objects.exists()
+    empty_the_instance()
+    cut = file.with_name("cut.zip")
+    cut.write_bytes(file.read_bytes()[:-500])
+
+    with pytest.raises(CommandError, match="No such file"):
+        call_command("restore", file.with_name("absent.zip"))
+    with pytest.raises(CommandError, match="damaged"):
+        call_command("restore", cut)
+    with pytest.raises(CommandError, match="damaged"):
+        call_command(
+            "restore", with_manifest(file, lambda m: m["rows"].update({"workflows.run": 2}))
+        )
+    with pytest.raises(CommandError, match="later release"):
+        call_command("restore", with_manifest(file, lambda m: m["migrations"].append(["api", "9"])))
+    assert not any(contents().values())
+
+
+def test_a_backup_never_replaces_a_file_of_another_kind(tmp_path):
+    (tmp_path / "signalbox.sqlite3").write_text("precious")
+
+    with pytest.raises(CommandError, match="is not a backup"):
+        call_command("backup", tmp_path / "signalbox.sqlite3")
+    with pytest.raises(CommandError, match="No such file"):
+        call_command("backup", tmp_path / "absent" / "backup.zip")
+
+    assert (tmp_path / "signalbox.sqlite3").read_text() == "precious"
