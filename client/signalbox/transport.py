@@ -2,10 +2,11 @@
 
 import logging
 import random
+import ssl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -30,10 +31,11 @@ class Transport:
         self._headers = {"Authorization": f"Bearer {credentials.token}"}
         self._patience = patience
         self._timeout = timeout
+        self._tls = _tls_context(secure=self.url.startswith("https:"))
 
     @cached_property
     def _http(self) -> httpx2.Client:
-        return httpx2.Client(limits=httpx2.Limits(max_connections=None))
+        return httpx2.Client(verify=self._tls, limits=httpx2.Limits(max_connections=None))
 
     def close(self) -> None:
         if http := vars(self).pop("_http", None):
@@ -54,7 +56,7 @@ class Transport:
     async def arun(self, exchange: Exchange[T]) -> T:
         resume: Callable[[], Call] = partial(next, exchange)
         # Connections belong to one event loop, and a client may be used from several.
-        async with httpx2.AsyncClient() as http:
+        async with httpx2.AsyncClient(verify=self._tls) as http:
             while True:
                 try:
                     call = resume()
@@ -115,6 +117,12 @@ class Attempts:
             # Jitter, so that every waiting agent doesn't return at the same instant.
             self.pause = self._backoff * random.uniform(0.5, 1)
             self._backoff = min(self._backoff * 2, LONGEST_PAUSE)
+
+
+@cache
+def _tls_context(*, secure: bool) -> ssl.SSLContext:
+    """Reading certificates is slow, so it is done once. Plain HTTP gets one that trusts nobody."""
+    return httpx2.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _read(response: httpx2.Response) -> Any:

@@ -38,7 +38,7 @@ def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, mode
     calls = call("refund", amount=5) + call("refund", amount=40) + call("refund", amount=900)
     model.script(calls, say("Finished."))
     graph = create_agent(
-        ChatOpenAI(model="gpt-6.1-sol", base_url=f"{model.url}/v1", api_key=API_KEY),
+        ChatOpenAI(model="scripted", base_url=f"{model.url}/v1", api_key=API_KEY),
         tools=[refund],
         middleware=[HumanInTheLoopMiddleware({"refund": True}, interrupt_mode=mode)],
         checkpointer=InMemorySaver(),

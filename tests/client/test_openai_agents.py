@@ -22,7 +22,7 @@ def refund(context: RunContextWrapper[list], amount: int) -> str:
 def agent(model):
     provider = AsyncOpenAI(base_url=f"{model.url}/v1", api_key=API_KEY)
     return Agent(
-        name="refunds", model=OpenAIChatCompletionsModel("gpt-6.1-sol", provider), tools=[refund]
+        name="refunds", model=OpenAIChatCompletionsModel("scripted", provider), tools=[refund]
     )
 
 

@@ -20,7 +20,7 @@ def start(model, refunds):
         model.script(reply, say("Finished."))
         provider = OpenAIProvider(base_url=f"{model.url}/v1", api_key=API_KEY)
         agent = Agent(
-            OpenAIChatModel("gpt-6.1-sol", provider=provider), capabilities=[Approvals(box)]
+            OpenAIChatModel("scripted", provider=provider), capabilities=[Approvals(box)]
         )
 
         @agent.tool_plain(requires_approval=True)
