@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from signalbox.errors import SignalboxError
 
@@ -67,9 +67,14 @@ def _candidates(root: Path) -> Iterator[Path]:
 
 
 def _read_variables(path: Path) -> dict[str, str]:
+    """As written: expanding `${NAME}` would copy this machine's own secrets into the brain."""
+    if not path.is_file():
+        return {}
     try:
-        # Interpolation would copy this machine's own secrets into the brain.
-        values = dotenv_values(path, interpolate=False, encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as stream:
+            lines = list(parse_stream(stream))
     except UnicodeError as error:
         raise SignalboxError(f"{path} is not UTF-8 text.") from error
-    return {name: value or "" for name, value in values.items()}
+    if broken := next((line for line in lines if line.error), None):
+        raise SignalboxError(f"{path}:{broken.original.line}: Write this line as NAME=value.")
+    return {line.key: line.value or "" for line in lines if line.key}

@@ -13,6 +13,7 @@ from signalbox.folders import LOCK, is_brain_file
 @dataclass
 class Pulled:
     written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     """Edited here, and not on the server since the last pull."""
@@ -29,12 +30,12 @@ def write_folder(
 ) -> Pulled:
     """`history` has the digest of each version on the server. Those texts are safe to replace."""
     root = folder.resolve()
-    targets = {name: _target(root, name) for name in {*files, LOCK}}
+    targets = {name: _target(root, name) for name in {*files, *history, LOCK}}
     last_pulled, lock, pulled = _read_lock(targets[LOCK]), {}, Pulled()
     for name in sorted(files.keys() - {LOCK}):
         target = targets[name]
         live = lock[name] = _digest(files[name])
-        local = _digest(target.read_text("utf-8-sig", "replace")) if target.exists() else None
+        local = _digest_at(target)
         if local == live:
             pulled.unchanged.append(name)
         elif local and not force and last_pulled.get(name) == live:
@@ -46,6 +47,10 @@ def write_folder(
         else:
             _write(target, files[name])
             pulled.written.append(name)
+    for name in sorted(history.keys() - files.keys()):
+        if _digest_at(targets[name]) in history[name]:
+            targets[name].unlink()
+            pulled.removed.append(name)
     _write(targets[LOCK], json.dumps(lock, indent=2, ensure_ascii=False) + "\n")
     return pulled
 
@@ -65,6 +70,11 @@ def _read_lock(path: Path) -> dict[str, str]:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _digest_at(path: Path) -> str | None:
+    """As the server would store it: without a byte order mark, and with plain line ends."""
+    return _digest(path.read_text("utf-8-sig", "replace")) if path.exists() else None
 
 
 def _write(target: Path, text: str) -> None:

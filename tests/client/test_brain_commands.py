@@ -53,6 +53,26 @@ def test_a_broken_brain_is_refused_with_file_and_line(sync, folder):
     assert f"{PATH}:" in result.stderr
 
 
+def test_an_unreadable_variable_stops_the_deploy_without_being_quoted(sync, folder):
+    (folder / ".env").write_text("A=1\nKEY 'sesame\n")
+
+    complaint = sync("deploy").stderr
+
+    assert ".env:2" in complaint
+    assert "sesame" not in complaint
+
+
+def test_a_pull_removes_a_file_that_the_brain_has_retired(desk, sync, folder, tmp_path):
+    sync("deploy")
+    desk.run("pull", copy := tmp_path / "copy", "--brain", "support")
+    (copy / "notes.md").write_text("Mine.")
+    (folder / "brain-compose.yml").write_text("name: Greeter\n")
+    sync("deploy")
+
+    assert f"Removed {PATH}" in desk.run("pull", copy, "--brain", "support")
+    assert [path.name for path in copy.rglob("*.md")] == ["notes.md"]
+
+
 def test_only_an_admin_deploys(desk, folder):
     assert "403" in desk.refused("deploy", folder, "--brain", "support", who="manager")
 

@@ -19,9 +19,7 @@ def start(model, refunds):
     def start(box, reply):
         model.script(reply, say("Finished."))
         provider = OpenAIProvider(base_url=f"{model.url}/v1", api_key=API_KEY)
-        agent = Agent(
-            OpenAIChatModel("scripted", provider=provider), capabilities=[Approvals(box)]
-        )
+        agent = Agent(OpenAIChatModel("scripted", provider=provider), capabilities=[Approvals(box)])
 
         @agent.tool_plain(requires_approval=True)
         def refund(amount: int, currency: str = "GBP") -> str:

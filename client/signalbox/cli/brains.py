@@ -44,6 +44,7 @@ def pull(session: Session, folder: Path, brain: str, force: bool) -> None:
     pulled = write_folder(folder, answer["files"], answer["history"], force=force)
     lines = [
         *(f"Wrote {path}" for path in pulled.written),
+        *(f"Removed {path}, which the brain no longer has" for path in pulled.removed),
         *(f"Kept your edit of {path}" for path in pulled.kept),
         " · ".join(f"{len(paths)} {fate}" for fate, paths in asdict(pulled).items()),
     ]
