@@ -52,6 +52,27 @@ def test_the_history_that_each_model_call_repeats_is_shown_once(api):
     )
 
 
+def test_a_resumed_agent_shows_its_history_before_the_tool_that_it_ran_first(api):
+    trace = Trace()
+    history = [said("user", "Where is 7?"), said("assistant", LOOKUP), said("tool", RESULT)]
+    again = said("assistant", LOOKUP | {"id": "c2"})
+
+    send_spans(
+        api,
+        trace.span(2, TOOL | {"gen_ai.tool.call.id": "c1"}),
+        trace.chat(3, history, again),
+        trace.span(4, TOOL),
+    )
+
+    assert [(step.role, step.tool_call_id) for step in steps_of(Run.objects.get())] == [
+        ("user", ""),
+        ("assistant", ""),
+        ("tool", "c1"),
+        ("assistant", ""),
+        ("tool", "c2"),
+    ]
+
+
 def test_someone_who_says_the_same_thing_twice_is_shown_twice(api):
     trace = Trace()
     yes, sure = said("user", "Yes"), said("assistant", "Sure?")

@@ -87,6 +87,7 @@ class _Reader:
                 # A tool's span may lack the result that the model was then given.
                 shown = earlier[repeats[identity]]
                 shown.content = shown.content or message.content
+                self._pair_with_call(shown)
                 if len(self.lines) > first_new and not self._has_replied:
                     self._move_before(shown, first_new)
                     first_new = len(self.lines)
@@ -140,10 +141,12 @@ class _Reader:
         for call in message.calls:
             self._calls[call.id] = call
             self._unanswered[call.name].append(call)
-        if (said := message.answers) and said.id and (asked := self._calls.pop(said.id, None)):
-            self._unanswered[asked.name].remove(asked)
-            message.answers = Call(
-                said.id, said.name or asked.name, said.arguments or asked.arguments
-            )
+        self._pair_with_call(message)
         self._shown[message.identity].append(message)
         self.lines.append(line)
+
+    def _pair_with_call(self, result: Message) -> None:
+        if (said := result.answers) and said.id and (asked := self._calls.pop(said.id, None)):
+            self._unanswered[asked.name].remove(asked)
+            name, arguments = said.name or asked.name, said.arguments or asked.arguments
+            result.answers = Call(said.id, name, arguments)

@@ -70,10 +70,10 @@ class Outline:
 
     @cached_property
     def is_paused(self) -> bool:
-        """It stopped for a person, and has called no model or tool since."""
+        """It stopped for a person, and since then has neither called a model nor failed."""
         paused_at = max((span.end for span in self.spans if span.paused), default=None)
-        calls = (s for s in self.spans if s.kind in (Kind.MODEL, Kind.TOOL))
-        return paused_at is not None and all(call.start <= paused_at for call in calls)
+        work = (span for span in self.spans if span.kind == Kind.MODEL or span.error)
+        return paused_at is not None and all(span.start <= paused_at for span in work)
 
     @property
     def error(self) -> str:

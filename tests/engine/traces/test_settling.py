@@ -82,6 +82,17 @@ def test_a_pause_is_no_failure_and_only_the_resumed_run_is_graded(api, work, jud
     assert judged() == [resumed.id]
 
 
+def test_a_tool_that_runs_beside_a_paused_one_does_not_end_the_pause(api, work, judged):
+    trace = Trace()
+    pause = trace.span(2, {"gen_ai.tool.name": "refund"}, events=[INTERRUPT])
+
+    send_spans(api, pause, trace.span(3, {"gen_ai.tool.name": "lookup"}), trace.agent())
+    settle(work)
+
+    assert "paused" in Run.objects.get().notes[0]
+    assert judged() == []
+
+
 def test_a_failure_after_a_pause_is_still_a_failure(api, work):
     trace = Trace()
     pause = trace.span(2, {"gen_ai.tool.name": "refund"}, error="", events=[INTERRUPT])
