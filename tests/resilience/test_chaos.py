@@ -1,0 +1,41 @@
+import random
+import time
+
+import pytest
+
+from tests.support.refunds import clerk
+from tests.support.server import eventually
+
+
+@pytest.mark.parametrize(
+    ("tasks", "kills"),
+    [(16, 2), pytest.param(300, 15, marks=[pytest.mark.soak, pytest.mark.timeout(1200)])],
+)
+def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
+    desk, model, start_worker, tasks, kills
+):
+    chance = random.Random(tasks)
+    orders = [f"{chance.choice(['refund', 'wire'])}-{number}" for number in range(tasks)]
+    delays = {order: chance.uniform(0, 0.2) for order in orders}
+    model.script(lambda request: clerk(request).but(delay=0.05))
+    desk.bank.respond = lambda request: time.sleep(delays[request.json["order"]]) or (200, {})
+    workers = [start_worker(), start_worker()]
+
+    for number in range(kills):
+        wave = orders[number::kills]
+        # Each task asks the model four times, so this moment falls in the middle of the wave.
+        moment = len(model.requests) + chance.randint(1, 3 * len(wave))
+        desk.file(*wave)
+        model.wait_for_requests(moment, timeout=120)
+        victim = workers.pop(_busy_one(desk, workers, chance))
+        victim.kill()
+        workers.append(start_worker())
+
+    desk.assert_each_done_once(orders, seconds=150)
+    eventually(lambda: "Taking over from a worker" in desk.server.log.read_text())
+
+
+def _busy_one(desk, workers, chance):
+    holders = desk.server.call("tests.support.refunds.busy_processes")
+    busy = [index for index, worker in enumerate(workers) if worker.pid in holders]
+    return chance.choice(busy or range(len(workers)))
