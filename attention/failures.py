@@ -10,6 +10,7 @@ _LABELLED_ID = re.compile(
 # A status or error code tells one fault from another. Any other word with a digit is a detail.
 _WORD = re.compile(r"(?P<code>\b(?:http|status|code|errno|error)\W{1,3}\d{1,3}\b)|[\w.-]+")
 _FAILING_STATUS = re.compile(r"[45]\d\d\.?")
+_PARTICULAR = re.compile(r"\d|^[a-f]{8,}$")
 _COMPARED = 2000
 
 
@@ -20,4 +21,4 @@ def fingerprint(error: str) -> str:
 
 def _essence(word: re.Match[str]) -> str:
     is_code = word["code"] or _FAILING_STATUS.fullmatch(word[0])
-    return "#" if not is_code and any(map(str.isdigit, word[0])) else word[0]
+    return "#" if not is_code and _PARTICULAR.search(word[0]) else word[0]

@@ -1,0 +1,90 @@
+"""Failures share cards, and can be retried."""
+
+import uuid
+
+import pytest
+from tests.support.runs import OPENAI, start
+
+from accounts.actor import Actor
+from attention.failures import fingerprint
+from attention.operations.channels import add_channel
+from engine.runs.recording import record_run
+from inbox.models import Task
+from tests.support.feeds import refusal
+from tests.support.tenants import workflow
+from workflows.models import Run
+
+
+def test_one_outage_is_one_card_and_one_notification(brain, owner, manager, service, work):
+    add_channel(actor=Actor.of_member(owner), kind="webhook", address=service.url)
+
+    def fail(error):
+        record_run(actor=Actor.system(brain), workflow_code="BOT", status="Failed", error=error)
+
+    for number in range(200):
+        fail(f"Upstream timed out (request {uuid.UUID(int=7**number % 2**128)})")
+        if number % 50 == 0:
+            work()
+    work()
+    assert len(service.requests) == 1
+    fail("The card was declined")
+
+    assert [(row["kind"], row["count"]) for row in manager.rows()] == [
+        *[("failed_run", 1), ("failed_run", 200)]
+    ]
+    assert "no action" in refusal(manager.act(manager.rows()[0]["id"], "retry"), 409)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_alike"),
+    [
+        ("Overloaded, request_id=req_abcXYZ", "Overloaded, request_id=req_qrsTUV", True),
+        ("Request 7 failed", "Request 404 failed", True),
+        (
+            "Timed out after 30.1s at 2027-01-02T10:00",
+            "Timed out after 9s at 2027-01-03T11:30",
+            True,
+        ),
+        ("Lost [9f3a21c4]", "Lost [deadbeef]", True),
+        ("The shop answered 429", "The shop answered 500", False),
+        ("Exit code 1", "Exit code 2", False),
+        ("No such order", "No such customer", False),
+    ],
+)
+def test_errors_are_alike_when_only_their_particulars_differ(one, other, are_alike):
+    assert (fingerprint(one) == fingerprint(other)) is are_alike
+
+
+def test_retrying_a_task_adds_one_and_keeps_the_first_decision(
+    manager, colleague, waiting_task, work
+):
+    manager.approve(waiting_task(model=OPENAI))  # It has no API key.
+    work()
+    card = colleague.only(kind="failed_run")
+    assert "OPENAI_API_KEY" in card["body_md"]
+
+    receipt = colleague.act(card["id"], "retry").json()["receipt"]
+    work()
+
+    first, second = Task.objects.order_by("created_at")
+    assert (first.status, first.decided_by, first.action) == ("FAILED", manager.email, "Soften it")
+    assert (second.status, second.reference) == ("AWAITING_APPROVAL", receipt["task_reference"])
+    assert "already acted on" in refusal(manager.act(card["id"], "retry"), 409)
+
+
+def test_a_retried_run_that_fails_again_brings_its_card_back(
+    api, deploy, manager, feed_of, member, work
+):
+    deploy(workflow("WF", model=OPENAI))
+    start(api, inputMessage="Hello", variables={"plan": "gold"})
+    work()
+    item = manager.only()["id"]
+    assert feed_of(member("MEMBER")).act(item, "retry").status_code == 403
+
+    again = Run.objects.get(id=manager.act(item, "retry").json()["receipt"]["new_run_id"])
+    assert manager.badge() == 0
+    work()
+
+    assert (again.input, again.variables) == ("Hello", {"plan": "gold"})
+    card = manager.only(state="unread")
+    assert (card["id"], card["count"], card["source_id"]) == (item, 2, str(again.id))

@@ -1,0 +1,59 @@
+"""Long polls, against a real server."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+
+BIG = 12345678901234567890123
+# Far longer than the client waits, so a poll that is not woken fails.
+WAIT = {"wait": 120}
+
+
+@pytest.fixture
+def tenant(server):
+    return server.tenant()
+
+
+def ask(agent, **fields):
+    return agent.post("/waitpoints", json={"key": "k", "title": "Refund"} | fields).json()["id"]
+
+
+def test_more_polls_than_the_server_has_threads_all_hear_the_decision(tenant):
+    with (
+        tenant.http() as agent,
+        tenant.http(tenant.tokens["owner"]) as person,
+        ExitStack() as stack,
+    ):
+        source = ask(agent, arguments={"order": BIG})
+        polls = [
+            stack.enter_context(agent.stream("GET", f"/waitpoints/{source}", params=WAIT))
+            for _ in range(40)
+        ]
+
+        person.post(f"/api/v1/waitpoints/{source}/approve")
+
+        for poll in polls:
+            poll.read()
+            assert (poll.json()["status"], poll.json()["arguments"]) == ("APPROVED", {"order": BIG})
+
+
+def test_no_decision_is_missed_however_it_falls_against_the_poll(tenant):
+    with tenant.http() as agent, tenant.http(tenant.tokens["owner"]) as person:
+        for key in range(10):
+            source = ask(agent, key=str(key))
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(person.post, f"/api/v1/waitpoints/{source}/reject")
+                assert (
+                    agent.get(f"/waitpoints/{source}", params=WAIT).json()["status"] == "REJECTED"
+                )
+        assert agent.get(f"/waitpoints/{source}", params=WAIT).json()["status"] == "REJECTED"
+
+
+def test_a_poll_ends_at_its_own_limit_or_at_the_deadline(tenant):
+    with tenant.http() as agent:
+        patient, hurried = ask(agent), ask(agent, key="soon", timeoutSeconds=1)
+
+        assert agent.get(f"/waitpoints/{patient}?wait=0.05").json()["status"] == "PENDING"
+        assert agent.get(f"/waitpoints/{patient}?wait=soon").status_code == 400
+        assert agent.get(f"/waitpoints/{hurried}", params=WAIT).json()["status"] == "EXPIRED"
