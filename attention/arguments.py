@@ -43,9 +43,9 @@ def canonical(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
 
 
-def check_schema(schema: Any, *, trial: Any) -> None:
+def check_schema(schema: Any) -> None:
     if schema is not None:
-        import_string("attention.schemas.check_schema")(schema, trial)
+        import_string("attention.schemas.check_schema")(schema)
 
 
 def check_arguments(arguments: Any, schema: Any) -> None:

@@ -120,6 +120,11 @@ class Item(BrainRecord):
                 fields=["organisation", "audience", "status", "kind", "recency", "id"],
                 name="item_by_kind",
             ),
+            models.Index(
+                fields=["organisation", "created_at", "id"],
+                condition=models.Q(status="open", kind="waitpoint"),
+                name="items_awaiting_approval",
+            ),
         ]
         constraints = [
             # An agent that guesses one of the system's keys still can't reword that card.

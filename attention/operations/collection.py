@@ -7,9 +7,9 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
-from attention.models import AttentionClass, Item, Waitpoint, WaitpointStatus, WaitpointType
+from attention.models import AttentionClass, Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.deliveries import queue_deliveries
-from attention.operations.rows import bring_back, locked, resolve, update
+from attention.operations.rows import bring_back, locked_items_of, resolve, update
 from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.masking import mask_secrets
@@ -29,13 +29,15 @@ def claim_waitpoint(*, actor: Actor, waitpoint: Waitpoint, claimant: str) -> Wai
     waitpoint = waitpoint.locked()
     if waitpoint.status != WaitpointStatus.APPROVED:
         raise Conflict(f"Only an approved request can be claimed. This one is {waitpoint.status}.")
+    if waitpoint.parks_run and actor.id != waitpoint.run_id:
+        raise Conflict("This approval belongs to the run that asked for it.")
     if waitpoint.claimed_at:
         _require_claimant(waitpoint, claimant)
         return waitpoint
     was_given_up = waitpoint.type == WaitpointType.APPROVAL and waitpoint.collect_by is None
     waitpoint.change(claimant=claimant, claimed_at=timezone.now(), collect_by=None)
     record_event(actor=actor, subject=waitpoint, verb="collected", claimant=claimant)
-    for item in _items_of(waitpoint) if was_given_up else ():
+    for item in locked_items_of(waitpoint) if was_given_up else ():
         update([item], title=item.title.removeprefix(_UNCOLLECTED))
         resolve([item], actor=actor, action="collected")
     announce(f"feed:{actor.organisation_id}")
@@ -80,7 +82,7 @@ def _return_to_feed(waitpoint: Waitpoint) -> None:
         return
     waitpoint.change(collect_by=None)
     record_event(actor=Actor.system(waitpoint.brain), subject=waitpoint, verb="not collected")
-    for item in _items_of(waitpoint):
+    for item in locked_items_of(waitpoint):
         bring_back(
             item,
             title=_UNCOLLECTED + item.title,
@@ -90,10 +92,6 @@ def _return_to_feed(waitpoint: Waitpoint) -> None:
             deadline=None,
         )
         queue_deliveries(item, assignee=waitpoint.assignee)
-
-
-def _items_of(waitpoint: Waitpoint) -> list[Item]:
-    return locked(Item.objects.filter(brain=waitpoint.brain_id, source_id=waitpoint.source_id))
 
 
 def _require_claimant(waitpoint: Waitpoint, claimant: str) -> None:

@@ -18,6 +18,7 @@ BURST_PERIOD = timedelta(minutes=1)
 LARGEST_DIGEST = 500
 # Longer than any attempt, so another worker steps in only when this one has died.
 LEASE = timedelta(seconds=90)
+KEPT_FOR = timedelta(days=30)
 RETRY_DELAYS = [timedelta(seconds=delay) for delay in (5, 30, 120, 600, 1800, 3600, 10800, 21600)]
 
 
@@ -88,6 +89,11 @@ def record_failure(attempt: Attempt, error: str) -> None:
         _deliveries_in(attempt.channel, attempt.notification.id).update(
             status=DeliveryStatus.FAILED
         )
+
+
+def forget_old_deliveries() -> None:
+    finished = [DeliveryStatus.SENT, DeliveryStatus.FAILED, DeliveryStatus.SKIPPED]
+    Delivery.objects.filter(status__in=finished, created_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
 def _is_still_wanted(channel: Channel, item: Item) -> bool:

@@ -15,16 +15,13 @@ from attention.arguments import as_json, canonical, check_schema
 from attention.models import (
     Action,
     AttentionClass,
-    Item,
     Priority,
     Waitpoint,
-    WaitpointStatus,
     WaitpointType,
 )
 from attention.operations.credentials import checked_credential_name
 from attention.operations.items import raise_item
-from attention.operations.rows import locked, update
-from attention.operations.tallies import changing
+from attention.operations.repeats import count_repeat, earlier_answer
 from attention.queries.waitpoints import run_or_trace_named
 from core.errors import Conflict, Invalid
 from core.limits import CODE_CHARACTERS, TEXT_CHARACTERS, TITLE_CHARACTERS
@@ -36,8 +33,6 @@ from workflows.models import Run
 DEFAULT_TIMEOUT_SECONDS = 7 * 24 * 60 * 60
 LONGEST_TIMEOUT_SECONDS = 366 * 24 * 60 * 60
 MOST_APPROVERS = 10
-# For this long, a run that asks again for a rejected call gets the same answer unaided.
-REJECTION_STANDS = timedelta(hours=1)
 
 _WITHOUT_DEADLINE = (WaitpointType.PROPOSAL, WaitpointType.INPUT)
 _INPUT_ACTIONS = [
@@ -74,13 +69,19 @@ class Request:
     timeout_seconds: int = DEFAULT_TIMEOUT_SECONDS
 
 
-@atomically
 def request_decision(
     *, actor: Actor, request: Request, run: Run | None = None, parks_run: bool = False
 ) -> tuple[Waitpoint, bool]:
     """The waitpoint with this key, and whether it is new. Asking twice changes nothing."""
     actor.require(Permission.ADD_ENTRY)
-    fields = _checked_fields(request)
+    # Checked first, so that reading a long body or a schema keeps no other writer waiting.
+    return _open(actor, request, _checked_fields(request), run, parks_run)
+
+
+@atomically
+def _open(
+    actor: Actor, request: Request, fields: dict[str, Any], run: Run | None, parks_run: bool
+) -> tuple[Waitpoint, bool]:
     # Who should decide is checked only for a new request: a replay outlives its assignee.
     mine = Waitpoint.objects.filter(brain=actor.own_brain, key=request.key)
     if waitpoint := mine.first():
@@ -88,13 +89,13 @@ def request_decision(
 
     address = address_for(actor, assigned_to=request.assigned_to, role=request.role)
     run, trace_id = (run, "") if run else run_or_trace_named(actor, request.run_id)
-    call_digest = _call_digest(request, trace_id or (run and str(run.id)))
+    call_digest = _call_digest(request, trace_id or (str(run.id) if run else ""))
     deadline = timezone.now() + timedelta(seconds=request.timeout_seconds)
     waitpoint, is_new = mine.get_or_create(
         defaults={
             **fields,
-            **_earlier_answer(actor, call_digest),
-            "brain": actor.brain,
+            **earlier_answer(actor, call_digest),
+            "brain": actor.own_brain,
             "requested_by": actor.name,
             "run": run,
             "trace_id": trace_id,
@@ -107,7 +108,7 @@ def request_decision(
     if not is_new:
         return _same_as(waitpoint, fields), False
     if waitpoint.repeat_of:
-        _count_repeat(actor, waitpoint.repeat_of)
+        count_repeat(actor, waitpoint.repeat_of)
     else:
         record_event(actor=actor, subject=waitpoint, verb="requested", tool=waitpoint.tool)
         _raise_item_for(waitpoint, address)
@@ -131,7 +132,7 @@ def _checked_fields(request: Request) -> dict[str, Any]:
         "proposal_json": as_json(request.proposal, field="proposal"),
     }
     # Only edits must fit it. A model's ill-typed call is for a person to see, and fix or reject.
-    check_schema(request.schema, trial=request.arguments)
+    check_schema(request.schema)
     return texts | {
         "key": request.key,
         # A resumed agent has a new trace and less time left, but asks the same thing.
@@ -161,30 +162,9 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
-def _call_digest(request: Request, run_name: str | None) -> str:
+def _call_digest(request: Request, run_name: str) -> str:
     is_call = request.type == WaitpointType.APPROVAL and request.tool
     return _digest([run_name, request.tool, request.arguments]) if is_call and run_name else ""
-
-
-def _earlier_answer(actor: Actor, call_digest: str) -> dict[str, Any]:
-    rejections = Waitpoint.objects.filter(
-        brain=actor.brain,
-        call_digest=call_digest,
-        status=WaitpointStatus.REJECTED,
-        repeat_of=None,
-        decided_at__gt=timezone.now() - REJECTION_STANDS,
-    )
-    if not call_digest or not (earlier := rejections.last()):
-        return {}
-    answer = ("status", "reason", "decided_by", "decided_at")
-    return {"repeat_of": earlier} | {name: getattr(earlier, name) for name in answer}
-
-
-def _count_repeat(actor: Actor, rejected: Waitpoint) -> None:
-    record_event(actor=actor, subject=rejected, verb="asked again")
-    for item in locked(Item.objects.filter(brain=actor.brain, source_id=rejected.source_id)):
-        with changing([item]):
-            update([item], count=item.count + 1)
 
 
 def _raise_item_for(waitpoint: Waitpoint, address: Address) -> None:

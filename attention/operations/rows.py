@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
-from attention.models import Item, ItemStatus, Read
+from attention.models import Item, ItemStatus, Read, Waitpoint
 from attention.operations.tallies import changing
 
 UNRESOLVED = {
@@ -22,6 +22,10 @@ UNRESOLVED = {
 def locked(items: QuerySet[Item]) -> list[Item]:
     """Always in the same order, so that two writers can't each hold what the other needs."""
     return list(items.select_for_update(no_key=True).defer("body").order_by("pk"))
+
+
+def locked_items_of(waitpoint: Waitpoint) -> list[Item]:
+    return locked(Item.objects.filter(brain=waitpoint.brain_id, source_id=waitpoint.source_id))
 
 
 def update(items: Sequence[Item], **values: Any) -> None:

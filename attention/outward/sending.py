@@ -45,5 +45,5 @@ def _mail(address: str, notification: Notification) -> None:
     )
     try:
         message.send()
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise Unreachable(f"The mail could not be sent ({type(error).__name__}).") from error

@@ -83,6 +83,8 @@ def _asker(waitpoint: Waitpoint) -> Actor:
 def _refusal(waitpoint: Waitpoint) -> str:
     if waitpoint.status == WaitpointStatus.EXPIRED:
         return f"{NOBODY_ANSWERED} Nothing was approved or done."
+    if waitpoint.status == WaitpointStatus.WITHDRAWN:
+        return f"{waitpoint.decided_by} withdrew the request. Nothing was approved or done."
     reason = f" Their reason: {waitpoint.reason}" if waitpoint.reason else ""
     return f"{waitpoint.decided_by} said no, so nothing was done. Do not ask again.{reason}"
 

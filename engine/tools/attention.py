@@ -19,7 +19,7 @@ class Question(Arguments):
 
 
 def ask_human(call: ToolCall, given: Question) -> Waiting:
-    headline = mask_secrets(given.question).strip().splitlines()[0]
+    headline = mask_secrets(given.question).strip().partition("\n")[0]
     if len(headline) > _HEADLINE_CHARACTERS:
         headline = f"{headline[:_HEADLINE_CHARACTERS]}…"
     request = Request(key=new_key(), type=WaitpointType.INPUT, title=headline, body=given.question)

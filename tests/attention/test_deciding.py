@@ -1,10 +1,6 @@
 """Who may decide, and what a decision binds."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connection
 
 from accounts.actor import Actor
 from accounts.models import Event
@@ -16,26 +12,13 @@ from core.errors import Forbidden
 from engine.feed.deciding import approve
 from inbox.models import Task
 from tests.support.feeds import refusal
+from tests.support.racing import at_once
 from workflows.models import Run
 
 AMOUNT = {
     "arguments": {"amount": 10},
     "schema": {"type": "object", "properties": {"amount": {"type": "integer"}}},
 }
-
-
-def at_once(calls):
-    start = threading.Barrier(len(calls))
-
-    def race(call):
-        start.wait()
-        try:
-            return call()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(calls)) as threads:
-        return list(threads.map(race, calls))
 
 
 def test_managers_decide_anything_members_their_own_and_viewers_nothing(
@@ -94,6 +77,9 @@ def test_an_edit_reaches_the_agent_marked_as_an_edit(manager, ask, heard):
         ({"arguments": {"amount": 1}, "editable": False}, {"amount": True}, "not edited"),
         ({"arguments": {}}, [1], "JSON object"),
         ({"schema": {"pattern": "^[a-z]+$"}}, "A1", "does not match"),
+        ({"schema": {"$ref": "#"}}, {}, "can't be checked"),
+        ({"schema": {"patternProperties": {"^a": {}}}}, {}, "can't be checked"),
+        ({"schema": {"$defs": {"n": {"maximum": 5}}, "$ref": "#/$defs/n"}}, 6, "maximum"),
     ],
 )
 def test_a_refused_edit_leaves_the_request_waiting(manager, ask, heard, request_, edit, error):
@@ -101,6 +87,28 @@ def test_a_refused_edit_leaves_the_request_waiting(manager, ask, heard, request_
 
     assert error in refusal(manager.approve(source, arguments=edit), 400)
     assert (heard(source)["status"], heard(source)["revision"]) == ("PENDING", 1)
+
+
+@pytest.mark.parametrize(
+    "slow",
+    [
+        {"pattern": "^(a|aa)+$"},
+        {
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            "$ref": "#/$defs/40",
+            "$defs": {"0": {}}
+            | {str(n + 1): {"allOf": [{"$ref": f"#/$defs/{n}"}] * 2} for n in range(40)},
+        },
+    ],
+)
+def test_checking_an_edit_gives_up_on_a_schema_that_would_never_finish(
+    manager, ask, monkeypatch, slow
+):
+    monkeypatch.setattr("attention.schemas.SECONDS_ALLOWED", 0.05)
+
+    answer = manager.approve(ask(schema=slow), arguments="a" * 80 + "!")
+
+    assert "can't be checked" in refusal(answer, 400)
 
 
 def test_two_approvers_are_two_people_and_an_edit_voids_a_signature(manager, colleague, ask, heard):
@@ -143,6 +151,18 @@ def test_a_task_is_decided_by_its_reference(manager, waiting_task):
     approved = Task.objects.get()
     assert (approved.run.input, approved.expert_opinion) == ("Be kind", "Gently")
     assert manager.only()["resolved_action"] == "approved"
+
+
+def test_after_a_tasks_assignee_signs_the_managers_are_asked(
+    api, feed_of, member, manager, waiting_task
+):
+    junior, task = feed_of(member("MEMBER")), waiting_task(approvers=2)
+    api.post("/tools/assign_task_to_user", {"task_reference": task, "email": junior.email})
+    assert manager.rows() == []
+
+    assert junior.approve(task).json()["status"] == "AWAITING_APPROVAL"
+
+    assert manager.approve(manager.only()["source_id"]).json()["status"] == "RUNNING"
 
 
 def test_rejecting_a_task_cancels_it_with_the_reason(manager, waiting_task):

@@ -3,7 +3,6 @@
 import uuid
 
 import pytest
-from tests.support.runs import OPENAI, start
 
 from accounts.actor import Actor
 from attention.failures import fingerprint
@@ -11,6 +10,7 @@ from attention.operations.channels import add_channel
 from engine.runs.recording import record_run
 from inbox.models import Task
 from tests.support.feeds import refusal
+from tests.support.runs import OPENAI, start
 from tests.support.tenants import workflow
 from workflows.models import Run
 

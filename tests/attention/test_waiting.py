@@ -1,7 +1,9 @@
 """Long polls, against a real server."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -19,23 +21,20 @@ def ask(agent, **fields):
     return agent.post("/waitpoints", json={"key": "k", "title": "Refund"} | fields).json()["id"]
 
 
-def test_more_polls_than_the_server_has_threads_all_hear_the_decision(tenant):
-    with (
-        tenant.http() as agent,
-        tenant.http(tenant.tokens["owner"]) as person,
-        ExitStack() as stack,
-    ):
+def test_more_polls_than_the_server_has_threads_all_hear_the_decision(server, tenant):
+    with tenant.http() as agent, tenant.http(tenant.tokens["owner"]) as person:
         source = ask(agent, arguments={"order": BIG})
-        polls = [
-            stack.enter_context(agent.stream("GET", f"/waitpoints/{source}", params=WAIT))
-            for _ in range(40)
-        ]
+        polls = [HTTPConnection("127.0.0.1", server.port, timeout=60) for _ in range(40)]
+        for poll in polls:
+            poll.request("GET", f"/waitpoints/{source}?wait=120", headers=dict(agent.headers))
+        assert agent.get(f"/waitpoints/{source}").json()["status"] == "PENDING"
 
         person.post(f"/api/v1/waitpoints/{source}/approve")
 
-        for poll in polls:
-            poll.read()
-            assert (poll.json()["status"], poll.json()["arguments"]) == ("APPROVED", {"order": BIG})
+    for poll in polls:
+        with closing(poll):
+            answer = json.load(poll.getresponse())
+        assert (answer["status"], answer["arguments"]) == ("APPROVED", {"order": BIG})
 
 
 def test_no_decision_is_missed_however_it_falls_against_the_poll(tenant):

@@ -66,7 +66,6 @@ def test_a_key_cannot_be_reused_for_other_content(api, api_of, other_brain, chan
         {"runId": "abcdefgh"},
         {"schema": {"type": "wholly"}},
         {"schema": {"$ref": "#/$defs/absent"}},
-        {"schema": {"$ref": "#"}},
         {"schema": {"$schema": "http://["}},
         {"arguments": json.loads("[" * 70 + "]" * 70)},
     ],
