@@ -44,7 +44,10 @@ def _secret_of(brain: Brain) -> str:
 
 
 async def vet_callback(claim: Claim, run: Run) -> None:
-    """Fail a run whose callback could never be sent, before it has done any work."""
+    """Fail a run whose callback could never be sent, before it has done any work.
+
+    That ends the claim, so it raises ClaimLost.
+    """
     allowed_hosts = await in_database(allowed_hosts_of, run)
     try:
         with suppress(Unreachable):  # The name may resolve by the time the run ends.

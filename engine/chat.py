@@ -17,7 +17,7 @@ from engine.runner.conversation import Conversation
 from engine.runner.redaction import redaction_for
 from engine.runs.finishing import cancel_run, finish_run
 from engine.runs.starting import request_run
-from workflows.models import Awaited, Origin, Run, RunStatus, StepRole
+from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, StepRole
 from workflows.operations.chats import end_turn
 from workflows.operations.runs import add_step, queue_run
 
@@ -71,9 +71,6 @@ def stop_turn(*, actor: Actor, run: Run) -> Run:
     if run.origin not in _CONVERSABLE:
         return cancel_run(actor=actor, run=run)
 
-    child = (
-        run.children.filter(id=run.waiting_id).first() if run.waiting_for == Awaited.RUN else None
-    )
     for call in Conversation(list(run.steps.order_by("position"))).open_calls:
         add_step(
             run,
@@ -89,7 +86,7 @@ def stop_turn(*, actor: Actor, run: Run) -> Run:
         add_step(run, role=StepRole.ASSISTANT, content=said, finish_reason="stopped")
     run.change(origin=Origin.CHAT)
     end_turn(run, response=said or run.response)
-    if child and not child.is_finished:
+    for child in run.children.filter(origin=Origin.TOOL).exclude(status__in=FINISHED_STATUSES):
         cancel_run(actor=actor, run=child, reason="the run that called it was stopped.")
     record_event(actor=actor, subject=run, verb="stopped")
     return run

@@ -19,7 +19,7 @@ from engine.tools.declaration import ToolCall, Waiting
 from engine.tools.inbox import task_outcome
 from engine.tools.registry import call_tool
 from workflows.actors import actor_of
-from workflows.models import Awaited, Run
+from workflows.models import Run
 from workflows.operations.runs import hold, park_run
 
 
@@ -95,9 +95,9 @@ def _approved_arguments(attempt: Attempt, tool: Tool, approval_id: UUID) -> dict
 
 def _outcome_of(awaited: Waiting) -> Output | Waiting:
     """What the run was woken to hear, or the same wait again if it is not over."""
-    if awaited.kind == Awaited.RUN:
+    if awaited.kind == "run":
         return workflow_tools.outcome_of_child(awaited)
-    if awaited.kind == Awaited.TASK:
+    if awaited.kind == "task":
         return Output(task_outcome(awaited.id))
     outcome = waitpoint_outcome(awaited.id)
     return awaited if outcome.pending else Output(outcome.text, failed=outcome.is_error)

@@ -21,7 +21,7 @@ from workflows.operations.runs import add_note, hold
 
 
 async def advance(session: Session) -> None:
-    """Raises ClaimLost if the run is taken away, and RunFailure if it cannot go on."""
+    """Raises ClaimLost once the run is parked or taken away, and RunFailure if it is stuck."""
     if session.run.callback_url and not session.run.step_count:
         await vet_callback(session.claim, session.run)
     while errand := await in_database(_proceed, session):

@@ -13,7 +13,7 @@ from workflows.models import Run
 from workflows.operations.runs import Claim, add_step
 from workflows.queries.releases import definition_of
 
-_REDACTED_FIELDS = ("content", "thinking", "tool_calls", "arguments")
+_REDACTED_FIELDS = ("content", "thinking", "arguments")
 
 
 @dataclass

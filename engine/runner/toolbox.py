@@ -94,7 +94,7 @@ def _find(session: Session, name: str) -> Tool | None:
         spec = ToolSpec(
             name=name, description=TOOLS[name].description, system=SystemCall(tool=name)
         )
-    return spec and Tool(spec, _schema_of(spec))
+    return Tool(spec, _schema_of(spec)) if spec else None
 
 
 def _schema_of(spec: ToolSpec) -> dict[str, Any]:

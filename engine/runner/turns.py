@@ -22,6 +22,7 @@ from workflows.operations.runs import hold
 
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)
 LONGEST_RETRY_SECONDS = 120
+CAUSE_CHARACTERS = 500
 
 
 async def ask_for_reply(session: Session) -> None:
@@ -75,7 +76,8 @@ async def _wait_to_retry(session: Session, trouble: ProviderTrouble, usual_secon
     # Spread out, so that runs that were refused together do not return together.
     seconds = trouble.retry_after or usual_seconds * random.uniform(0.75, 1.25)
     seconds = min(seconds, LONGEST_RETRY_SECONDS)
-    await in_database(_note_retry, session, f"{trouble.cause} Trying again in {seconds:.1f} s.")
+    cause = session.redaction.text(trouble.cause)[:CAUSE_CHARACTERS]
+    await in_database(_note_retry, session, f"{cause} Trying again in {seconds:.1f} s.")
     await while_claimed(session, asyncio.sleep(seconds))
 
 
@@ -94,20 +96,24 @@ def _store(session: Session, question: Question, reply: Reply, started_at: datet
     # The last call in a reply that was cut off may be half written, so none of them is made.
     is_cut_off = reply.finish_reason == OUT_OF_TOKENS
     calls = [] if is_cut_off else _with_unique_ids(reply.calls, session.conversation.call_ids)
-    parts = session.redaction.text(reply.provider_parts)
+    redaction, parts = session.redaction, reply.provider_parts
+    # Signed parts cannot be edited, so if they hold a secret they are not kept.
+    native = {"provider_parts": parts} if parts and redaction.text(parts) == parts else None
     session.write(
         run,
         role=StepRole.ASSISTANT,
         content=reply.text,
         thinking=reply.thinking,
         is_error=is_cut_off,
-        tool_calls=[{"id": c.id, "name": c.name, "arguments": c.arguments} for c in calls],
+        tool_calls=[
+            {"id": c.id, "name": c.name, "arguments": redaction.data(c.arguments)} for c in calls
+        ],
         model=question.endpoint.name,
         finish_reason=reply.finish_reason,
         max_tokens=question.output_tokens,
         cost=reply.cost,
         started_at=started_at,
-        native={"provider_parts": parts} if parts else None,
+        native=native,
         **reply.tokens,
     )
 

@@ -1,6 +1,7 @@
 """One request to a model, through Pydantic AI, and what its failures mean."""
 
 from collections.abc import Callable
+from functools import partial
 
 import httpx2
 from pydantic_ai import exceptions as errors
@@ -30,12 +31,16 @@ from engine.runner.providers.terms import ProviderTrouble, Question, Reply
 
 TIMEOUT_SECONDS = 900
 _WAIT_FOR_RECOVERY = "Try again when the provider has recovered."
+_PROTOCOL_HEADERS = frozenset(
+    {"host", "accept", "content-type", "content-length", "user-agent"}
+    | {"anthropic-version", "anthropic-beta", "x-grok-conv-id"}
+)
 _NATIVE_TOOLS = {"web_search": WebSearchTool, "web_fetch": WebFetchTool}
 # The runner does the retrying: it also sees a reply that breaks off, and shows each wait.
 _ONE_ATTEMPT = ModelSettings(
     max_retries=0,
     request_timeout=TIMEOUT_SECONDS,
-    timeout=httpx2.Timeout(TIMEOUT_SECONDS, connect=10),
+    timeout=TIMEOUT_SECONDS,
 )
 
 
@@ -50,9 +55,23 @@ async def ask_model(
 
 
 def _client_for(endpoint: Endpoint) -> httpx2.AsyncClient:
+    hooks = {
+        "request": [partial(_drop_servers_headers, endpoint)] if endpoint.is_from_brain else []
+    }
     if endpoint.is_trusted:
-        return httpx2.AsyncClient(verify=tls_context())
-    return httpx2.AsyncClient(transport=GuardedTransport(BODY_BYTES), trust_env=False)
+        return httpx2.AsyncClient(verify=tls_context(), event_hooks=hooks)
+    guarded = GuardedTransport(BODY_BYTES)
+    return httpx2.AsyncClient(transport=guarded, trust_env=False, event_hooks=hooks)
+
+
+async def _drop_servers_headers(endpoint: Endpoint, request: httpx2.Request) -> None:
+    """The libraries add headers from the server's environment, which are not a brain's to have."""
+    for name in request.headers.keys() - _PROTOCOL_HEADERS:
+        del request.headers[name]
+    if endpoint.provider == "anthropic":
+        request.headers["X-Api-Key"] = endpoint.key
+    elif endpoint.key:
+        request.headers["Authorization"] = f"Bearer {endpoint.key}"
 
 
 async def _request(model: Model, question: Question) -> ModelResponse:
@@ -111,9 +130,9 @@ def _trouble(error: BaseException, endpoint: Endpoint) -> ProviderTrouble:
 
 def _refusal_behind(error: BaseException | None) -> SignalboxError | None:
     """The providers' libraries report the guard's refusals as connection errors."""
-    while error and not isinstance(error, SignalboxError):
-        error = error.__cause__
-    return error
+    if error is None or isinstance(error, SignalboxError):
+        return error
+    return _refusal_behind(error.__cause__)
 
 
 def _what_happened(error: BaseException) -> str:

@@ -117,6 +117,18 @@ def test_the_servers_key_never_goes_to_a_brains_url(deploy, run, model, monkeypa
     assert "the-servers-own-key" not in str(model.requests[0].headers)
 
 
+def test_a_brains_url_gets_its_key_and_none_of_the_servers_headers(
+    agent, run, model, provider, monkeypatch
+):
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "Authorization: servers-own")
+    monkeypatch.setenv("OPENAI_ORG_ID", "servers-own")
+    agent(model=provider)
+    model.script(say("Hello."))
+    run()
+    assert API_KEY in str(model.requests[0].headers)
+    assert "servers-own" not in str(model.requests[0].headers)
+
+
 def test_a_brains_key_never_goes_to_the_servers_url(model, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     assert endpoint_for(OPENAI, {"OPENAI_API_KEY": "k"}).is_providers_own
