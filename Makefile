@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable .
 
-.PHONY: run install test lint package soak bench
+.PHONY: run install test lint package soak bench screenshot
 
 run: .venv/installed
 	$(BIN)/signalbox-server serve --demo $(ARGS)
@@ -27,6 +27,9 @@ soak: install
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshot: install
+	$(BIN)/python -m tests.screenshot
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -12,5 +12,8 @@ urlpatterns = [
     *mcp.urlpatterns,
     path("api/v1/", include(people.urlpatterns)),
     path("openapi.json", SpectacularJSONAPIView.as_view()),
-    path("docs", SpectacularSwaggerSplitView.as_view(url="/openapi.json")),
+    path(
+        "docs",
+        SpectacularSwaggerSplitView.as_view(url="/openapi.json", template_name="api_docs.html"),
+    ),
 ]

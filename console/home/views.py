@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 
 from attention.queries.approvals import approvals_for
 from attention.queries.feed import Order, list_items
+from console.errors import is_from_script
 from console.views import Page
 from console.workflows.standings import standings_of
 from engine.jobs.heartbeats import worker_is_alive
@@ -51,7 +52,7 @@ class Home(Connect):
         brief = runs.values("reference", "status", "created_at", "workflow__name")
         unfinished = [run for each in _UNFINISHED for run in brief.filter(status=each)[:_ROWS]]
         return self.render(
-            "console/home/home.html",
+            "console/home/glance.html" if is_from_script(request) else "console/home/home.html",
             title=self.brain.name,
             worker_is_alive=worker_is_alive(),
             feed=feed,

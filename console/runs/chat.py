@@ -2,12 +2,12 @@
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from engine.chat import close_chat, send_message, start_chat, stop_turn
 
 from accounts.permissions import Permission
 from console.runs.actions import RunAction, as_typed, can_be_started
 from console.views import Page, show_on_form
 from core.errors import Invalid
+from engine.chat import close_chat, send_message, start_chat, stop_turn
 from workflows.models import Run
 from workflows.queries.releases import definition_of
 

@@ -59,13 +59,14 @@ class RunFilterControls(forms.Form):
 
 def run_rows(runs: QuerySet[Run]) -> QuerySet[Run, Any]:
     """What a row of the list shows, without any body."""
-    return runs.values(
+    rows: QuerySet[Run, Any] = runs.values(
         *("id", "reference", "created_at", "started_at", "completed_at", "status", "cancelled"),
         *("grading", "band", "grading_entry_reference", "is_corrected", "cost"),
         tokens=F("input_tokens") + F("output_tokens"),
         workflow_name=Left("workflow__name", _OPENING_CHARACTERS),
         opening=Left("input", _OPENING_CHARACTERS),
     )
+    return rows
 
 
 class RunListing(Page):
@@ -81,6 +82,7 @@ class RunListing(Page):
         chosen = {name: query[name] for name in RunFilter.base_filters if query.get(name)}
         return {
             "runs": page.rows,
+            "has_usage": any(run["tokens"] for run in page.rows),
             "next_cursor": page.next_cursor,
             "filters": RunFilterControls(query, None if workflow else self._workflow_choices()),
             "is_filtered": bool(chosen),

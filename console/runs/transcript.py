@@ -8,11 +8,12 @@ from django.template.loader import get_template
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from workflows.models import Run, Step
+from workflows.models import Run, Step, StepRole
 from workflows.queries.transcript import steps_of
 
 STEPS_AT_ONCE = 50
 PREVIEW_CHARACTERS = 1_500
+_CALLS_AT_ONCE = 8
 # What the steps may take of a page's 100 KB. The step that crosses the line is the last.
 _MARKUP_BYTES = 55_000
 
@@ -26,26 +27,31 @@ class Stretch:
 
 def stretch_of(run: Run, start: int) -> Stretch:
     steps = steps_of(run, offset=start, limit=STEPS_AT_ONCE, preview=PREVIEW_CHARACTERS)
-    answered = {step.tool_call_id for step in steps}
+    # Some providers use one id again in each turn, so only a later step answers a call.
+    answers = {step.tool_call_id: step.position for step in steps if step.role == StepRole.TOOL}
     drawn: list[str] = []
     size = 0
     for step in steps:
         if size < _MARKUP_BYTES:
             # An answered call is shown once, folded together with its result.
-            step.tool_calls = [call for call in step.tool_calls if call.get("id") not in answered]
+            step.tool_calls = [
+                call for call in step.tool_calls if answers.get(call["id"], -1) < step.position
+            ]
             drawn.append(draw_step(run, step))
             size += len(drawn[-1].encode())
     return Stretch(SafeString("".join(drawn)), start + len(drawn))
 
 
 def draw_step(run: Run, step: Step, *, is_expanded: bool = False) -> str:
+    calls = step.tool_calls if is_expanded else step.tool_calls[:_CALLS_AT_ONCE]
     context = {
         "step": step,
+        "is_cut": step.is_cut or len(calls) < len(step.tool_calls),
         "is_expanded": is_expanded,
         "address": reverse("console:run_step", args=[run.reference, step.position]),
         "arguments": readable(step.arguments),
         "gist": _gist(step.arguments),
-        "calls": [call | {"arguments": readable(call["arguments"])} for call in step.tool_calls],
+        "calls": [call | {"arguments": readable(call["arguments"])} for call in calls],
         "took": step.created_at - step.started_at if step.started_at else None,
     }
     return get_template("console/runs/step.html").render(context)

@@ -23,10 +23,9 @@ const bands = {
   beforeDraw({ ctx, chartArea: { left, width }, scales: { y } }) {
     const edges = [0, trend.orangeFrom, trend.greenFrom, 100].map((grade) => y.getPixelForValue(grade));
     ctx.save();
-    ctx.globalAlpha = 0.5;
-    ["--red-wash", "--orange-wash", "--green-wash"].forEach((wash, index) => {
-      ctx.fillStyle = colour(wash);
-      ctx.fillRect(left, edges[index + 1], width, edges[index] - edges[index + 1]);
+    ["--red-band", "--orange-band", "--green-band"].forEach((band, index) => {
+      ctx.fillStyle = colour(band);
+      ctx.fillRect(left, edges[index + 1], width, edges[index] - edges[index + 1] - 1);
     });
     ctx.restore();
   },
@@ -59,7 +58,7 @@ const marks = {
 };
 
 function dayTicks(axis) {
-  const room = Math.max(2, Math.floor(canvas.parentElement.clientWidth / 110));
+  const room = Math.max(2, Math.floor(canvas.parentElement.clientWidth / 75));
   const step = [1, 2, 7, 14, 28, 56, 91, 182].find((gap) => trend.days / gap <= room) ?? 182;
   axis.ticks = days.filter(({ x }) => (trend.days - 1 - x) % step === 0).map(({ x }) => ({ value: x }));
 }

@@ -60,7 +60,10 @@ on("click", "[data-copies]", async (button) => {
   toast("Copied.");
 });
 
-on("change", "form.filters :is(select, [type=checkbox], [type=date])", ({ form }) => form.requestSubmit());
+on("change", "form.filters :is(select, [type=checkbox], [type=date])", ({ form, type, value }) => {
+  // A date changes with each digit of its year, from 0002 on the way to 2027.
+  if (type !== "date" || !value.startsWith("0")) form.requestSubmit();
+});
 // Filters that are not set stay out of the address.
 on("formdata", "form.filters", (_, { formData }) => {
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
@@ -99,7 +102,7 @@ document.addEventListener("htmx:responseError", ({ target, detail: { xhr } }) =>
   // A toast would be behind an open dialog, so its form has a place of its own.
   const place = target.querySelector("[data-refusal]");
   if (place) place.textContent = refusal;
-  else toast(refusal, "red");
+  else if (!document.getElementById("toasts").textContent.includes(refusal)) toast(refusal, "red");
 });
 on("reset", "form", (form) => form.querySelector("[data-refusal]")?.replaceChildren());
 document.addEventListener("htmx:sendError", ({ detail: { requestConfig } }) => {
