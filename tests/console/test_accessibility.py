@@ -26,10 +26,13 @@ def test_every_page_passes_axe_and_fits_a_phone(server, visit, viewport, theme):
         page = visit(tenant, as_=person, color_scheme=theme)
         for name, address in addresses.items():
             page.set_viewport_size(viewport)
-            assert page.goto(address).status == (404 if "missing" in name else 200), name
+            status = page.goto(address).status
             faults[name] = serious_violations(page)
+            if status != (404 if "missing" in name else 200):
+                faults[name].append(f"answers {status}")
             page.set_viewport_size(PHONE)
             if page.evaluate(SIDEWAYS_SCROLL) > 0:
                 faults[name].append("is wider than a phone")
 
-    assert {name: found for name, found in faults.items() if found} == {}
+    found = [f"{name}: {fault}" for name in faults for fault in faults[name]]
+    assert not found, "\n".join(found)

@@ -113,6 +113,7 @@ def visit(chromium, server):
     try:
         visitor = Visitor(browser, server)
         yield visitor
-        assert visitor.close() == []
+        complaints = visitor.close()
+        assert not complaints, complaints
     finally:
         asyncio._set_running_loop(None)
