@@ -1,6 +1,7 @@
 """The filters that a list takes from its URL, the same in the API and in the console."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import django_filters
@@ -28,6 +29,16 @@ class OneOf(django_filters.Filter):
 
     def filter(self, qs: QuerySet[Any], value: str) -> QuerySet[Any]:
         return qs.filter(**{self.field_name: value}) if value else qs
+
+
+class CreatedSince(django_filters.IsoDateTimeFilter):
+    """An ISO 8601 time."""
+
+    def filter(self, qs: QuerySet[Any], value: datetime | None) -> QuerySet[Any]:
+        try:
+            return qs.filter(created_at__gte=value.astimezone(UTC)) if value else qs
+        except OverflowError:
+            raise Invalid("That time is out of range.", field=self.field_name) from None
 
 
 class Filters(django_filters.FilterSet):

@@ -1,7 +1,7 @@
 import django_filters
 from django.db.models import QuerySet
 
-from core.filtering import Filters, OneOf
+from core.filtering import CreatedSince, Filters, OneOf
 from inbox.models import Entry, EntryStatus, Task, TaskStatus
 from workflows.queries.workflows import workflow_ids
 
@@ -9,7 +9,7 @@ from workflows.queries.workflows import workflow_ids
 class EntryFilter(Filters):
     status = OneOf(choices=EntryStatus.choices)
     routing_type = django_filters.CharFilter()
-    created_since = django_filters.IsoDateTimeFilter("created_at", "gte")
+    created_since = CreatedSince()
 
     def visible(self) -> QuerySet[Entry]:
         return Entry.objects.visible_to(self.actor)
@@ -22,7 +22,7 @@ class TaskFilter(Filters):
     assigned_to = django_filters.CharFilter(
         method="of_assignee", help_text="An email address, `me` or `nobody`."
     )
-    created_since = django_filters.IsoDateTimeFilter("created_at", "gte")
+    created_since = CreatedSince()
 
     def visible(self) -> QuerySet[Task]:
         return Task.objects.visible_to(self.actor)

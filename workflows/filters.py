@@ -3,7 +3,7 @@ from datetime import date
 import django_filters
 from django.db.models import QuerySet
 
-from core.filtering import Filters, OneOf
+from core.filtering import CreatedSince, Filters, OneOf
 from workflows.days import span_of_days
 from workflows.models import Band, Origin, Run, RunStatus
 from workflows.queries.workflows import workflow_ids
@@ -14,7 +14,7 @@ class RunFilter(Filters):
     status = OneOf(choices=RunStatus.choices)
     band = OneOf(choices=Band.choices)
     origin = OneOf(choices=Origin.choices)
-    created_since = django_filters.IsoDateTimeFilter("created_at", "gte")
+    created_since = CreatedSince()
     day = django_filters.DateFilter(method="on_day")
 
     def visible(self) -> QuerySet[Run]:

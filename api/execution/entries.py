@@ -109,7 +109,7 @@ def _summary(entry: Any) -> dict[str, object]:
 
 
 def _whole(entry: Entry) -> dict[str, object]:
-    tasks = [describe_task(task) for task in tasks_of(entry)]
+    tasks = [describe_task(task, entry.brain) for task in tasks_of(entry)]
     return _summary(entry) | {"body": entry.body, "tasks": tasks}
 
 

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.models import Brain
 from api.bodies import Body, Shape, Text, WholeNumber, optional_text
 from api.execution.previews import RESPONSE_PREVIEW, previewed, whole
 from api.execution.view import ExecutionView
@@ -77,7 +78,7 @@ class TasksView(ExecutionView):
     def get(self, request: Request) -> Response:
         tasks = TaskFilter(request.query_params, actor=self.actor).matching()
         rows = tasks.annotate(start_of_response=RESPONSE_PREVIEW).values_list(*_LISTED, named=True)
-        release_id = self.actor.own_brain.release_id
+        release_id = self.brain.release_id
 
         def listed(row: Any) -> dict[str, object]:
             workflow = _workflow(row.workflow__code, row.workflow__name, release_id)
@@ -98,14 +99,14 @@ class EntryTasksView(ExecutionView):
         found = find_entry(self.actor, entry)
         given = {key: text for key, text in NewTask.read(request.data).items() if text}
         return self.create_once(
-            lambda: describe_task(add_task(actor=self.actor, entry=found, **given))
+            lambda: describe_task(add_task(actor=self.actor, entry=found, **given), self.brain)
         )
 
 
 class TaskView(ExecutionView):
     @extend_schema(operation_id="read_task", summary="Read a task", responses=TaskShape)
     def get(self, request: Request, entry: str, task: str) -> Response:
-        return Response(describe_task(self._find(entry, task)))
+        return Response(describe_task(self._find(entry, task), self.brain))
 
     @extend_schema(
         summary="Edit, assign, approve or cancel a task",
@@ -125,7 +126,7 @@ class TaskView(ExecutionView):
         after = update_task(actor=self.actor, task=before, note=note, **given)
         if before.is_waiting and after.status == TaskStatus.RUNNING:
             return answer_later(lambda: self._once_settled(after.id))
-        return Response(describe_task(after))
+        return Response(describe_task(after, self.brain))
 
     def _find(self, entry: str, task: str) -> Task:
         found = find_task(self.actor, task)
@@ -135,13 +136,13 @@ class TaskView(ExecutionView):
 
     async def _once_settled(self, task_id: UUID) -> dict[str, object]:
         await until_settled_or_parked(task_id)
-        return await in_database(lambda: describe_task(find_task(self.actor, task_id)))
+        return await in_database(lambda: describe_task(find_task(self.actor, task_id), self.brain))
 
 
-def describe_task(task: Task) -> dict[str, object]:
+def describe_task(task: Task, brain: Brain) -> dict[str, object]:
     code, name = (task.workflow.code, task.workflow.name) if task.workflow else (None, None)
     summary = _summary(task, task.assignee.email if task.assignee else None)
-    return summary | _workflow(code, name, task.brain.release_id) | whole(task.response)
+    return summary | _workflow(code, name, brain.release_id) | whole(task.response)
 
 
 def _summary(task: Any, assigned_to: str | None) -> dict[str, object]:

@@ -5,6 +5,7 @@ from pydantic.alias_generators import to_camel
 from rest_framework.response import Response
 
 from accounts.actor import Actor
+from accounts.models import Brain
 from accounts.queries import actor_of_key
 from api.idempotency import once
 from api.views import ApiView
@@ -14,6 +15,10 @@ class ExecutionView(ApiView):
     """The actor is a brain key, which sees its own brain and nothing else."""
 
     security_scheme = "brainKey"
+
+    @property
+    def brain(self) -> Brain:
+        return self.actor.own_brain
 
     def authenticate(self, secret: str) -> Actor:
         return actor_of_key(secret)
@@ -25,4 +30,4 @@ class ExecutionView(ApiView):
 
     def create_once(self, perform: Callable[[], dict[str, Any]], status: int = 201) -> Response:
         """Answer a creating call, honouring its Idempotency-Key."""
-        return Response(once(self.request, self.actor.own_brain, perform), status=status)
+        return Response(once(self.request, self.brain, perform), status=status)

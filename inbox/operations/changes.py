@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from attention.models import ItemKind
-from attention.operations.items import close_items, raise_item, revise_items
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
+from attention.models import ItemKind
+from attention.operations.items import close_items, raise_item, revise_items
 from core.errors import Conflict
 from core.wakeups import announce
 from inbox.models import WAITING_STATUSES, Task, TaskStatus
