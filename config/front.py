@@ -21,6 +21,8 @@ from core.streams import SERVER_STOPPING
 from core.threads import DatabaseThreads
 
 _VIEW_THREADS = 8
+# Past the limit a body is read and dropped, since a client that is cut off never sees why.
+_DISCARDED_BYTES = 8 * limits.BODY_BYTES
 
 
 class Front:
@@ -98,24 +100,21 @@ async def _read_request(scope: Message, receive: Receive) -> ASGIRequest:
         request = ASGIRequest(scope, body)
     except UnicodeDecodeError:
         raise Invalid("The query string is not valid UTF-8.") from None
-    declared = request.META.get("CONTENT_LENGTH", "")
-    _refuse_if_too_large(int(declared) if declared.isdecimal() else 0)
-    while True:
+    size = 0
+    while size <= _DISCARDED_BYTES:
         message = await receive()
         if message["type"] == "http.disconnect":
             raise ConnectionAbortedError
-        body.write(message.get("body", b""))
-        _refuse_if_too_large(body.tell())
+        size += len(chunk := message.get("body", b""))
+        if size <= limits.BODY_BYTES:
+            body.write(chunk)
         if not message.get("more_body"):
             break
+    if size > limits.BODY_BYTES:
+        raise TooLarge(f"A request may hold at most {limits.BODY_BYTES // limits.MEBIBYTE} MiB.")
     request.META["CONTENT_LENGTH"] = str(body.tell())  # a chunked request declares none
     body.seek(0)
     return request
-
-
-def _refuse_if_too_large(size: int) -> None:
-    if size > limits.BODY_BYTES:
-        raise TooLarge(f"A request may hold at most {limits.BODY_BYTES // limits.MEBIBYTE} MiB.")
 
 
 def _head_of(response: HttpResponseBase) -> Message:

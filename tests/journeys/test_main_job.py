@@ -14,7 +14,7 @@ pytestmark = pytest.mark.browser
 
 FINDING = "The reply gave no delivery date"
 FILES = (
-    workflow("WF-ANSWER", "Answer the customer.", model=ANTHROPIC)
+    workflow("WF-ANSWER", "Be kind.", model=ANTHROPIC)
     | workflow(
         "WF-EVAL",
         "Judge run {{run.reference}}.\n\n{{run.telemetry}}",
@@ -51,7 +51,7 @@ def judge(request):
 def test_a_finding_is_assigned_edited_approved_and_run_and_its_grade_is_charted(
     server, visit, model
 ):
-    model.script(say("It will come soon."), when="Answer the customer.")
+    model.script(say("It will come soon."), when="Be kind.")
     model.script(judge, when="Judge run")
     model.script(say("Replies now give a date."), when="Mend this")
     tenant = server.tenant(FILES, model.variables, members={"assignee": "MEMBER"})
