@@ -121,6 +121,11 @@ class Item(BrainRecord):
                 name="item_by_kind",
             ),
             models.Index(
+                fields=["organisation", "audience", "status", "kind", "urgency", "id"],
+                condition=models.Q(status="open"),
+                name="item_by_kind_and_urgency",
+            ),
+            models.Index(
                 fields=["organisation", "created_at", "id"],
                 condition=models.Q(status="open", kind="waitpoint"),
                 name="items_awaiting_approval",

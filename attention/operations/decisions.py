@@ -37,15 +37,20 @@ def approve_waitpoint(
         _require_independence(actor, waitpoint)
     if arguments is not None:
         _edit(actor, waitpoint, arguments)
-    waitpoint.change(signatures=countersign(waitpoint.signatures, actor=actor))
-    if len(waitpoint.signatures) < waitpoint.approvers:
+    signatures = countersign(waitpoint.signatures, actor=actor)
+    if len(signatures) < waitpoint.approvers:
+        waitpoint.change(signatures=signatures)
         _await_others(actor, waitpoint, reason)
         return waitpoint
-    if waitpoint.type == WaitpointType.APPROVAL:
-        waitpoint.change(collect_by=timezone.now() + TIME_TO_COLLECT)
-    everyone = signers(waitpoint.signatures)
+    is_action = waitpoint.type == WaitpointType.APPROVAL
     settle(
-        waitpoint, actor=actor, status=WaitpointStatus.APPROVED, reason=reason, decided_by=everyone
+        waitpoint,
+        actor=actor,
+        status=WaitpointStatus.APPROVED,
+        reason=reason,
+        signatures=signatures,
+        decided_by=signers(signatures),
+        collect_by=timezone.now() + TIME_TO_COLLECT if is_action else None,
     )
     return waitpoint
 

@@ -1,5 +1,7 @@
 """How a waitpoint ends, and what happens to it short of a decision."""
 
+from typing import Any
+
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -41,13 +43,12 @@ def settle(
     actor: Actor,
     status: WaitpointStatus,
     reason: str,
-    decided_by: str = "",
     action: str = "",
+    **values: Any,
 ) -> None:
     """End a locked, pending waitpoint, close its item and wake whoever waits."""
-    waitpoint.change(
-        status=status, reason=reason, decided_by=decided_by or actor.name, decided_at=timezone.now()
-    )
+    values = {"decided_by": actor.name} | values
+    waitpoint.change(status=status, reason=reason, decided_at=timezone.now(), **values)
     verb = status.lower()
     record_event(
         actor=actor, subject=waitpoint, verb=verb, reason=reason, revision=waitpoint.revision

@@ -1,7 +1,5 @@
 """Sending through Apprise. Slow to import, so it is loaded on first use."""
 
-import re
-
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat
 
 from attention.outward.notifications import Notification
@@ -11,8 +9,14 @@ from core.errors import Invalid
 
 TIMEOUT_SECONDS = 20
 
-# Chat services read @name and <!channel> as orders to ping people, and <url|words> as a link.
-_MARKUP = re.compile("[@<]")
+# Chat services read @name and <!channel> as pings, and <url|words> and [words](url) as links.
+_HARMLESS = str.maketrans(
+    {
+        "@": "@\N{ZERO WIDTH SPACE}",
+        "]": "]\N{ZERO WIDTH SPACE}",
+        "<": "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}",
+    }
+)
 
 
 def plugin_for(address: str) -> NotifyBase:
@@ -35,20 +39,9 @@ def send(address: str, notification: Notification) -> None:
     host = service_at(address).host
     check_host(host)
     delivered = Apprise(plugin_for(address)).notify(
-        title=_inert(notification.title),
-        body=_inert(notification.text),
+        title=notification.title.translate(_HARMLESS),
+        body=notification.text.translate(_HARMLESS),
         body_format=NotifyFormat.TEXT,
     )
     if not delivered:
         raise Unreachable(f"{host} did not accept the notification. Check the channel's address.")
-
-
-def _inert(text: str) -> str:
-    return _MARKUP.sub(
-        lambda found: (
-            "@\N{ZERO WIDTH SPACE}"
-            if found[0] == "@"
-            else "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}"
-        ),
-        text,
-    )

@@ -241,3 +241,18 @@ def test_the_list_costs_the_same_queries_for_one_row_and_for_fifty(manager, tell
         ask()
 
     assert queries() == for_one
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by the table's size")
+@pytest.mark.parametrize("kind", ["", "message"])
+@pytest.mark.parametrize(("order", "state"), [(Order.NEWEST, "all"), (Order.URGENT, "unread")])
+def test_every_page_is_read_from_an_index_in_order(manager, tell, kind, order, state):
+    tell()
+    with CaptureQueriesContext(connection) as captured:
+        list_items(member=manager.member, state=state, kind=kind, order=order)
+
+    for query in captured.captured_queries[1:]:
+        with connection.cursor() as cursor:
+            plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {query['sql']}").fetchall())
+        assert ("status=? AND kind=?" if kind else "audience=? AND status=?") in plan
+        assert "TEMP B-TREE" not in plan

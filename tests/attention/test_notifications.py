@@ -222,13 +222,12 @@ def test_the_test_button_says_what_went_wrong(admin, webhook, service, settings)
 def test_apprise_sends_inert_text_and_follows_no_redirect(admin, service, tell, work):
     address = service.url.replace("http", "json") + "/chat"
     channel, _ = add_channel(actor=admin, kind="apprise", address=address)
-    tell("Look <!channel> @everyone")
+    tell("Look <!channel> @everyone [here](https://elsewhere.example)")
     work()
 
     message = service.requests[0].json["message"]
     assert "/console/feed/" in message
-    assert "<!channel>" not in message
-    assert "@everyone" not in message
+    assert not any(markup in message for markup in ("<!channel>", "@everyone", "]("))
 
     service.respond = lambda request: (307, "", {"Location": f"{service.url}/elsewhere"})
     with pytest.raises(Invalid, match="did not accept"):
