@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from http import HTTPStatus
-from typing import Any, Required, TypedDict, Unpack
+from typing import Any, Required, TypedDict, Unpack, cast
 
 from signalbox.decisions import Decision, Status
 from signalbox.errors import Refused, SignalboxError, Unavailable
@@ -59,6 +59,10 @@ class Escalation(Request, total=False):
     """The name of a credential to ask leave to use. Without it, the title is a question."""
 
 
+def routed(request: ApprovalRequest, routing: Routing) -> ApprovalRequest:
+    return cast(ApprovalRequest, {**request, **routing})
+
+
 def request_approval(**request: Unpack[ApprovalRequest]) -> Exchange[Decision]:
     """Ask for approval and wait. The decision is true only if the caller may go ahead."""
     decisions = yield from request_approvals([request])
@@ -95,7 +99,7 @@ class _Opened:
     path: str
     state: Document
     deadline: float
-    claimant: str
+    claimant: str | None
 
 
 def _ask(collection: str, requests: Sequence[Mapping[str, Any]]) -> Exchange[list[Decision]]:
@@ -119,6 +123,8 @@ def _open(collection: str, request: Mapping[str, Any]) -> Exchange[_Opened]:
         raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}")
     body = given(**{renamed.get(name, name): value for name, value in request.items()})
     claimant = body.pop("claimant", None) or uuid.uuid4().hex
+    if body.get("type") == "QUESTION":
+        claimant = None  # An answer allows nothing, so it may be read any number of times.
     state = _understood((yield Call("POST", path_of(collection), body)))
     deadline = time.monotonic() + body.get("timeoutSeconds", DEFAULT_TIMEOUT) + GRACE_SECONDS
     return _Opened(path_of(collection, state["id"]), state, deadline, claimant)
@@ -134,7 +140,7 @@ def _collect(opened: _Opened) -> Exchange[Decision]:
         reason=state.get("reason") or "",
         decided_by=state.get("decidedBy"),
     )
-    if not decision.approved:
+    if not (decision.approved and opened.claimant):
         return decision
     try:
         yield Call("POST", f"{opened.path}/claim", {"claimant": opened.claimant})

@@ -13,6 +13,7 @@ from signalbox.approvals import (
     report_failure,
     report_outcome,
     request_approval,
+    routed,
 )
 from signalbox.arguments import as_json, is_plain, schema_like
 from signalbox.decisions import Decision, Denied
@@ -83,9 +84,8 @@ class Guard:
             "arguments": shown,
             "schema": schema_like(shown, function.__annotations__) if editable else None,
             "editable": editable,
-            **self.routing,
         }
-        decision = yield from request_approval(**request)
+        decision = yield from request_approval(**routed(request, self.routing))
         if not decision:
             raise Denied(decision)
         if editable:

@@ -85,6 +85,7 @@ def test_an_escalation_returns_the_answer(desk, box):
     desk.run("escalation", "resolve", item["source_id"], "--action=approve", "--resolution=Leeds")
 
     assert agent.result().reason == "Leeds"
+    assert box.escalate(key="which", title="Which warehouse?").reason == "Leeds"
 
 
 def test_a_guarded_function_runs_with_the_edit_and_reports_success(desk, box):

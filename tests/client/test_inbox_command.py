@@ -178,7 +178,6 @@ def parked(server):
         input_tools=[
             {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which?"}}
         ],
-        body="You said: {{input.answer}}",
     )
     with Desk(server.tenant(asks)) as desk:
         [task] = desk.post("/inbox", title="Ship it", body="Order A-17")["tasks"]
@@ -200,7 +199,7 @@ def test_an_answer_resumes_the_run_leaves_a_receipt_and_cannot_be_given_twice(pa
 
     acted = desk.json("inbox", "act", item, "--action", "answer", "--input", "Leeds")
 
-    assert "Leeds" in settled(desk, task)["response"]
+    assert "Leeds" in desk.run("run", "get", settled(desk, task)["run_id"], "--steps")
     assert desk.json("inbox", "get", item)["payload"]["receipt"] == acted["receipt"]
     assert "inbox_acted" in desk.run("task", "events", task)
     assert "already acted on" in desk.refused("inbox", "act", item, "--action", "dismiss")

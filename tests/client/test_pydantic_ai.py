@@ -1,4 +1,5 @@
 import pytest
+from pydantic import BaseModel
 from pydantic_ai import Agent
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -7,6 +8,11 @@ from signalbox import Signalbox
 from signalbox.adapters.pydantic_ai import Approvals
 from tests.support.desk import in_background
 from tests.support.scripted_model import API_KEY, call, say
+
+
+def agent_of(model, box):
+    provider = OpenAIProvider(base_url=f"{model.url}/v1", api_key=API_KEY)
+    return Agent(OpenAIChatModel("scripted", provider=provider), capabilities=[Approvals(box)])
 
 
 @pytest.fixture
@@ -18,8 +24,7 @@ def refunds():
 def start(model, refunds):
     def start(box, reply):
         model.script(reply, say("Finished."))
-        provider = OpenAIProvider(base_url=f"{model.url}/v1", api_key=API_KEY)
-        agent = Agent(OpenAIChatModel("scripted", provider=provider), capabilities=[Approvals(box)])
+        agent = agent_of(model, box)
 
         @agent.tool_plain(requires_approval=True)
         def refund(amount: int, currency: str = "GBP") -> str:
@@ -45,6 +50,25 @@ def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, mode
     assert "Over the limit." in told
     assert "changed the arguments" in told
     assert desk.json("inbox", "get", cards[40]["id"])["payload"]["progress"] == "approved, done"
+
+
+class Payment(BaseModel):
+    amount: int
+
+
+def test_an_edit_reaches_a_tool_whose_one_parameter_is_a_model(desk, box, model):
+    model.script(call("pay", amount=40), say("Finished."))
+    agent, payments = agent_of(model, box), []
+
+    @agent.tool_plain(requires_approval=True)
+    def pay(payment: Payment) -> None:
+        payments.append(payment)
+
+    running = in_background(agent.run_sync, "Pay.")
+    desk.approve(desk.card(running), {"payment": {"amount": 25}})
+
+    running.result()
+    assert payments == [Payment(amount=25)]
 
 
 def test_the_tool_does_not_run_when_the_server_fails(service, model, start, refunds):

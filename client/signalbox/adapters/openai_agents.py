@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from agents import Agent, Runner, RunResult, RunState, ToolApprovalItem, TResponseInputItem
 
 from signalbox.adapters.tracing import current_trace_id, one_trace
-from signalbox.approvals import ApprovalRequest, Routing, request_approvals
+from signalbox.approvals import ApprovalRequest, Routing, request_approvals, routed
 from signalbox.client import Client
 from signalbox.exchange import Document, Exchange
 
@@ -49,7 +49,7 @@ class Approvals:
         return state
 
     def _request(self, item: ToolApprovalItem) -> ApprovalRequest:
-        return {
+        request: ApprovalRequest = {
             # Call ids are not unique on every model server, and this run is never replayed.
             "key": f"openai-agents:{uuid.uuid4().hex}",
             "title": f"{item.agent.name} wants to call {item.qualified_name}",
@@ -58,8 +58,8 @@ class Approvals:
             # The SDK approves a call as it stands or not at all.
             "editable": False,
             "run_id": current_trace_id(),
-            **self._routing,
         }
+        return routed(request, self._routing)
 
 
 def _on_resuming(options: dict[str, Any]) -> dict[str, Any]:

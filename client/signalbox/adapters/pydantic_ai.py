@@ -21,6 +21,7 @@ from signalbox.approvals import (
     report_failure,
     report_outcome,
     request_approvals,
+    routed,
 )
 from signalbox.arguments import schema_like
 from signalbox.client import Client
@@ -82,7 +83,7 @@ class Approvals(AbstractCapability[Any]):
         # The validated arguments are what the tool will get: coerced, and with their defaults.
         arguments = requests.validated_args.get(call.tool_call_id, call.args_as_dict())
         agent = ctx.agent and ctx.agent.name
-        return {
+        request: ApprovalRequest = {
             # Some model servers number each reply's calls from zero, so the id alone can repeat.
             "key": f"pydantic-ai:{ctx.run_id}:{ctx.run_step}:{call.tool_call_id}",
             "title": f"{agent or 'An agent'} wants to call {call.tool_name}",
@@ -92,8 +93,8 @@ class Approvals(AbstractCapability[Any]):
             "schema": _schema_for(arguments, tool),
             "editable": True,
             "run_id": current_trace_id(),
-            **self._routing,
         }
+        return routed(request, self._routing)
 
 
 def _schema_for(arguments: Document, tool: ToolDefinition | None) -> Document:

@@ -24,7 +24,7 @@ brain_option = click.option("--brain", metavar="SLUG", required=True)
 @click.option("--force", is_flag=True, help="Overwrite what the brain has learned since.")
 @click.option("--unset", multiple=True, metavar="NAME", help="Forget this variable.")
 @pass_session
-def deploy(session: Session, folder: Path, brain: str, **options: object) -> None:
+def deploy(session: Session, /, folder: Path, brain: str, **options: object) -> None:
     """Check a brain folder and make it live, with its .env. The brain is created if new."""
     found = read_folder(folder)
     say(*(f"Left out {path}: {why}." for path, why in found.left_out.items()), err=True)

@@ -27,7 +27,7 @@ def selection_options(command: Callable[..., None]) -> Callable[..., None]:
 @bulk.command()
 @selection_options
 @pass_session
-def read(session: Session, **selection: Any) -> None:
+def read(session: Session, /, **selection: Any) -> None:
     """Mark items as read, for you alone."""
     _apply(session, _select(session, **selection), {"state": "read"})
 
@@ -36,7 +36,7 @@ def read(session: Session, **selection: Any) -> None:
 @selection_options
 @click.option("--action", help="What to record, such as acknowledged or dismissed.")
 @pass_session
-def resolve(session: Session, action: str | None, **selection: Any) -> None:
+def resolve(session: Session, /, action: str | None, **selection: Any) -> None:
     """Close items for everyone. Those that wait for a decision are skipped."""
     _apply(session, _select(session, **selection), given(state="resolved", resolved_action=action))
 

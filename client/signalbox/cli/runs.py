@@ -19,7 +19,7 @@ run = Group("run", help="Read runs and their grades.")
 @click.option("--since", "created_since", metavar="TIME", help="An ISO 8601 date or time.")
 @list_options
 @pass_session
-def list_runs(session: Session, limit: int, all_pages: bool, **filters: str | None) -> None:
+def list_runs(session: Session, /, limit: int, all_pages: bool, **filters: str | None) -> None:
     """List runs, newest first."""
     rows = session.rows("runs", limit=None if all_pages else limit, **filters)
     session.show_list(rows, _columns, empty="No runs.", key="reference")

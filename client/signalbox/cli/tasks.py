@@ -19,7 +19,7 @@ task = Group(
 @click.option("--assigned-to", metavar="EMAIL")
 @list_options
 @pass_session
-def list_tasks(session: Session, limit: int, all_pages: bool, **filters: str | None) -> None:
+def list_tasks(session: Session, /, limit: int, all_pages: bool, **filters: str | None) -> None:
     """List tasks, newest first."""
     rows = session.rows("tasks", limit=None if all_pages else limit, **filters)
     session.show_list(rows, _columns, empty="No tasks.", key="reference")
