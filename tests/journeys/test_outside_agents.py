@@ -78,5 +78,6 @@ def test_an_outside_agent_waits_for_approval_is_graded_and_reaches_the_chart(des
     assert desk.json("inbox", "list", "--kind", "failed_run") == []
 
 
+@pytest.mark.soak
 def test_the_openai_agents_example_waits_for_approval(desk, model):
     assert run_and_approve("with_openai_agents.py", desk, model)["payload"]["editable"] is False
