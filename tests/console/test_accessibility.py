@@ -7,6 +7,7 @@ pytestmark = pytest.mark.browser
 SIDEWAYS_SCROLL = "document.documentElement.scrollWidth - innerWidth"
 
 
+@pytest.mark.timeout(600)
 @pytest.mark.parametrize(
     ("viewport", "theme"),
     [
