@@ -18,5 +18,8 @@ from config.settings import DATA_FOLDER, DATABASES  # noqa: E402
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that racing threads each get a real connection.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_FOLDER / "test.sqlite3")}
+else:
+    # A test is one transaction, and may spend a long time in it importing a provider's library.
+    del DATABASES["default"]["OPTIONS"]["options"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True

@@ -235,7 +235,7 @@ class Migration(migrations.Migration):
                     "origin",
                     models.CharField(
                         choices=[
-                            ("api", "Api"),
+                            ("api", "API"),
                             ("chat", "Chat"),
                             ("task", "Task"),
                             ("eval", "Eval"),

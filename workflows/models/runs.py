@@ -39,7 +39,7 @@ FINISHED_STATUSES = (RunStatus.COMPLETED, RunStatus.FAILED)
 
 
 class Origin(models.TextChoices):
-    API = "api"
+    API = "api", "API"
     CHAT = "chat"
     TASK = "task"
     EVAL = "eval"

@@ -7,10 +7,10 @@ import pytest
 from tests.support.server import eventually
 from tests.support.tenants import workflow
 
-INSTRUCTIONS = """You grade a support agent's answers from 0 (useless) to 100 (perfect).
-Call the tool set_run_grading once, with run_reference "{{run.reference}}" and your grading.
+INSTRUCTIONS = """<run>{{run.telemetry}}</run>
 
-{{run.telemetry}}
+To evaluate the run, call the tool set_run_grading with run_reference "{{run.reference}}" and a
+grading from 0 (useless) to 100 (perfect). Do not describe the run. Answer only with the tool call.
 """
 
 
@@ -30,8 +30,8 @@ def test_a_real_model_grades_a_run(own_server):
         trigger="workflowrun:complete",
         trigger_mode="automatic",
         tools=["set_run_grading"],
-        output_tokens=256,
-        max_turns=4,
+        output_tokens=128,
+        max_turns=2,
     )
     with own_server.start().tenant(files).http() as http:
         question = {"inputMessage": "How long does a refund take?"}
