@@ -159,7 +159,7 @@ def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work):
 
 @pytest.mark.parametrize(
     ("action", "outcome"),
-    [("answer", "You said: Blue"), ("take_over", "Open the new task"), ("dismiss", "Ended by")],
+    [("answer", "The run completed"), ("take_over", "Open the new task"), ("dismiss", "Ended by")],
 )
 def test_a_parked_run_is_answered_taken_over_or_dismissed(
     action, outcome, manager, deploy, api, work

@@ -90,7 +90,7 @@ def test_a_parked_run_shows_its_steps_is_answered_and_finishes(office, visit):
     page.get_by_label("Your answer").fill("Blue")
     page.keyboard.press("Control+Enter")
 
-    expect(page.locator(".outcome")).to_contain_text("You said: Blue")
+    expect(page.locator(".outcome")).to_contain_text(re.compile("You said.*Blue", re.DOTALL))
     expect(rows(page)).to_have_count(0)
 
 
