@@ -29,6 +29,8 @@ export class Card {
     pane.addEventListener("toggle", (event) => this.toggled(event.target), true);
     pane.addEventListener("keydown", (event) => event.key === "Escape" && this.closePanels());
     pane.addEventListener("click", (event) => {
+      // The second half of a double click would land on the next card's button.
+      if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
       if (event.target.closest("[data-show-latest]")) this.reopen();
     });
     this.follow();

@@ -7,7 +7,7 @@ const ROWS = "[data-row]";
 export class List {
   constructor(element) {
     this.element = element;
-    this.selectedId = element.querySelector("[aria-current]")?.closest(ROWS).dataset.row ?? null;
+    this.selectedId = element.querySelector(`${ROWS}:has([aria-current])`)?.dataset.row ?? null;
     // Where the selected row was, for when someone else's decision takes it away.
     this.lastIndex = Math.max(this.index, 0);
     this.refresh = coalesced(() => this.load());
