@@ -1,0 +1,39 @@
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.support.manual import examples
+from tests.support.server import ROOT
+from tests.tool_reference import PAGE, tool_reference
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_in_the_manual_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_tool_reference_matches_the_registry():
+    assert PAGE.read_text() == tool_reference(), "Run `make tool-reference`."
+
+
+def test_the_api_example_runs(server):
+    tenant = server.tenant()
+    environment = os.environ | {"SIGNALBOX_URL": tenant.url, "SIGNALBOX_TOKEN": tenant.key}
+    [script] = examples("api.md", "sh")
+
+    ran = subprocess.run(["sh", "-ec", script], env=environment, capture_output=True, text=True)
+
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert '"average":42' in ran.stdout
