@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable .
 
-.PHONY: run install test lint package soak bench screenshot
+.PHONY: run install test lint package soak bench screenshot tool-reference
 
 run: .venv/installed
 	$(BIN)/signalbox-server serve --demo $(ARGS)
@@ -30,6 +30,9 @@ bench: install
 
 screenshot: install
 	$(BIN)/python -m tests.screenshot
+
+tool-reference: install
+	$(BIN)/python -m tests.tool_reference
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

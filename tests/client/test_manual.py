@@ -1,7 +1,6 @@
 """The examples in the manual, run as they are printed."""
 
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import wait
@@ -11,12 +10,8 @@ import pytest
 
 from signalbox.cli import main
 from tests.support.desk import in_background
+from tests.support.manual import examples
 from tests.support.server import ROOT
-
-
-def examples(page, language):
-    text = (ROOT / "docs" / page).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,9 @@ def test_a_change_that_hurts_is_marked_raises_one_alert_and_is_rolled_back(serve
     edit = {"str_replace_old": last_line, "str_replace_new": f"{last_line}\n\n{BAD_ADVICE}"}
     model.script(chat)
     model.script(judge, when="Evaluate run ")
-    model.script(call("update_schema_file", path=SKILL_PATH, **edit), say("Trimmed."), when="Trim it")
+    model.script(
+        call("update_schema_file", path=SKILL_PATH, **edit), say("Trimmed."), when="Trim it"
+    )
     tenant = server.tenant(files, model.variables)
 
     def add(**grades):
