@@ -5,6 +5,8 @@ import pytest
 
 from tests.console.histories import add_entry, add_run, add_steps, seed, tool_rounds
 from tests.console.people import console_of, rows_of
+from tests.support import otlp
+from tests.support.scripted_model import call
 from tests.support.tenants import workflow
 from workflows.models import Run
 
@@ -197,3 +199,26 @@ def test_starting_a_run_keeps_the_typing_on_an_error_and_then_opens_the_run(cons
 
     console.post(f"/console/runs/{run.reference}/stop/")
     assert Run.objects.get(id=run.id).status == "AwaitingInput"
+
+
+def test_a_parked_run_links_to_the_card_that_it_waits_for(console, deploy, model, work):
+    model.script(call("ask_human", question="Which order?"))
+    deploy(workflow("CHAT", model="openai/gpt-4o", tools=["ask_human"]), model.variables)
+    address = console.post("/console/runs/start/", {"workflow": "CHAT", "message": "Help"}).url
+    work()
+
+    card = re.search(r'href="([^"]+)">Open it', console.get(address).text)[1]
+
+    assert "Which order?" in console.get(card).text
+
+
+def test_an_outside_run_shows_its_messages_its_scores_and_that_it_is_incomplete(console, api):
+    trace = otlp.Trace()
+    otlp.send_spans(api, trace.chat(2, "Where is it?", "It has shipped."))
+    otlp.send_logs(api, trace.score("toxicity", 0.0, span=2))
+
+    page = console.get("/console/search/", {"q": trace.id}, follow=True).text
+
+    assert "It has shipped." in page
+    assert re.search(r"toxicity</span><strong>0.0", page)
+    assert "incomplete" in page.lower()
