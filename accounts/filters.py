@@ -30,11 +30,14 @@ class EventFilter(Filters):
         super().__init__(data, actor=actor)
         members = Member.objects.filter(organisation=actor.organisation_id).order_by("user__email")
         self.filters["person"].extra["choices"] = list(members.values_list("id", "user__email"))
-        self.brain_names = dict(brains_visible_to(actor).values_list("id", "name"))
-        self.filters["within"].extra["choices"] = list(self.brain_names.items())
+        self._brain_names = dict(brains_visible_to(actor).values_list("id", "name"))
+        self.filters["within"].extra["choices"] = list(self._brain_names.items())
 
     def visible(self) -> QuerySet[Event]:
         return events_visible_to(self.actor)
+
+    def brain_name(self, event: Event) -> str:
+        return self._brain_names.get(event.brain_id, "") if event.brain_id else ""
 
     def from_day(self, events: QuerySet[Event], _: str, day: date) -> QuerySet[Event]:
         return events.filter(created_at__gte=_moment(day, time.min))

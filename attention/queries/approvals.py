@@ -1,14 +1,15 @@
 """What waits for an approval, across the organisation."""
 
 from collections import Counter
+from uuid import UUID
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
 from attention.audiences import audiences_including
-from attention.models import AttentionClass, Item, ItemKind, ItemStatus, Read
-from attention.queries.feed import reader_of
+from attention.models import AttentionClass, Item, ItemKind, ItemStatus
+from attention.queries.feed import read_by, reader_of
 from core.errors import Invalid
 
 MOST_COUNTED = 1_000
@@ -29,13 +30,13 @@ def approvals_for(actor: Actor, who: str = "all") -> QuerySet[Item]:
     )
     if not actor.can(Permission.DECIDE_ANY):
         items = items.filter(Q(audience__in=audiences_including(member)) | Q(payload__type="task"))
-    marker = Read.objects.filter(member=member, item=OuterRef("pk"))
-    return items.annotate(read_at=Subquery(marker.values("at"))).defer("body", "payload")
+    return read_by(member, items).defer("body", "payload")
 
 
 def approval_counts(actor: Actor) -> dict[str, int]:
     """By `who`. Empty when so many wait that counting them would slow the page."""
-    assignees = Counter(approvals_for(actor).values_list("target_user", flat=True)[:MOST_COUNTED])
+    users = approvals_for(actor).values_list("target_user", flat=True)
+    assignees: Counter[UUID | None] = Counter(users[:MOST_COUNTED])
     if assignees.total() == MOST_COUNTED:
         return {}
     mine = assignees[reader_of(actor).user_id]

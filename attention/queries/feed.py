@@ -66,7 +66,7 @@ def list_items(
     cursor: str | None = None,
 ) -> FeedPage:
     _check_choice("state", state, STATES)
-    items = _read_by(member, Item.objects.filter(organisation_id=member.organisation_id))
+    items = read_by(member, Item.objects.filter(organisation_id=member.organisation_id))
     items = items.defer("body", "payload").order_by(order.value, "id")
     if kind:
         _check_choice("kind", kind, tuple(ItemKind.values))
@@ -108,7 +108,7 @@ def items_within_reach(actor: Actor) -> QuerySet[Item]:
 
 
 def find_item(*, actor: Actor, item_id: UUID | str) -> Item:
-    items = _read_by(reader_of(actor), items_within_reach(actor))
+    items = read_by(reader_of(actor), items_within_reach(actor))
     for item in items.filter(pk__in=valid_ids([item_id])).select_related("brain"):
         return item
     raise NotFound("There is no such item in your feed.")
@@ -147,7 +147,7 @@ def _marker_of(member: Member) -> QuerySet[Read]:
     return Read.objects.filter(member=member, item=OuterRef("pk"))
 
 
-def _read_by(member: Member, items: QuerySet[Item]) -> QuerySet[Item]:
+def read_by(member: Member, items: QuerySet[Item]) -> QuerySet[Item]:
     return items.annotate(read_at=Subquery(_marker_of(member).values("at")))  # type: ignore[no-redef]
 
 

@@ -60,7 +60,7 @@ class NewEntry(FormPage):
 
     def show(self, form: forms.Form, **context: Any) -> HttpResponse:
         workflows = definition_of(self.brain.release_id).workflows.values()
-        awaited = {each.event for spec in workflows for each in spec.triggers_from("inbox")}
+        awaited = {each.subject for spec in workflows for each in spec.triggers_from("inbox")}
         context["routing_types"] = sorted(awaited - {"*"})
         return self.render("console/entries/new.html", title="New entry", form=form, **context)
 

@@ -10,7 +10,7 @@ from accounts.queries import active_members
 from attention.models import Item, ItemKind, ItemState, Waitpoint, WaitpointType
 from attention.queries.feed import items_within_reach, valid_ids
 from console.cards.actions import ScriptAction, revision_in
-from console.feed.desks import PAGE_ROWS
+from console.views import PAGE_SIZE
 from core.errors import Invalid, SignalboxError
 from engine.feed.assigning import assign
 from engine.feed.deciding import approve, reject
@@ -95,8 +95,8 @@ class Bulk(ScriptAction):
         calls[verb]()
 
     def _items(self, ids: list[str]) -> list[Item]:
-        if not 1 <= len(ids) <= PAGE_ROWS:
-            raise Invalid(f"Tick from 1 to {PAGE_ROWS} rows.")
+        if not 1 <= len(ids) <= PAGE_SIZE:
+            raise Invalid(f"Tick from 1 to {PAGE_SIZE} rows.")
         items = items_within_reach(self.reader).filter(id__in=valid_ids(ids))
         return list(items.defer("body", "payload").order_by("urgency", "id"))
 

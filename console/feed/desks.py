@@ -11,11 +11,11 @@ from attention.queries.approvals import approval_counts, approvals_for
 from attention.queries.feed import Order, list_items, unread_count
 from console.cards.views import CardPage
 from console.errors import is_from_script
+from console.views import PAGE_SIZE
 from core.paging import page_of
 from core.references import is_uuid
 from engine.feed.sources import catch_up_with_deadlines
 
-PAGE_ROWS = 50
 _ICONS = {
     ItemKind.WAITPOINT: "task_alt",
     ItemKind.ESCALATION: "help",
@@ -108,7 +108,7 @@ class Feed(Desk):
             state=tab,
             kind=self.request.GET.get("kind", ""),
             order=Order.NEWEST if tab in ("resolved", "all") else Order.URGENT,
-            limit=PAGE_ROWS,
+            limit=PAGE_SIZE,
             cursor=cursor,
         )
         unread = page.unread_count
@@ -123,7 +123,7 @@ class Approvals(Desk):
 
     def listing(self, tab: str, cursor: str | None) -> Listing:
         waiting = approvals_for(self.reader, tab)
-        page = page_of(waiting, limit=PAGE_ROWS, cursor=cursor, oldest_first=True)
+        page = page_of(waiting, limit=PAGE_SIZE, cursor=cursor, oldest_first=True)
         counts = approval_counts(self.reader)
         tabs = [(who, who.capitalize(), counts.get(who)) for who in ("mine", "unassigned", "all")]
         return Listing(page.rows, page.next_cursor, unread_count(self.member), tabs)

@@ -10,11 +10,11 @@ from accounts.filters import EventFilter
 from accounts.models import Event
 from accounts.permissions import Permission
 from console.exports import csv_download
-from console.views import Page
+from console.views import PAGE_SIZE, Page
 from core.paging import page_of
 
-PAGE_ROWS = 50
-COLUMNS = ("When", "Who", "Kind", "Did", "Subject type", "Subject", "Brain", "Detail")
+_PLAIN_NAMES = {"brainkey": "key", "personaltoken": "token", "brainfile": "file"}
+COLUMNS = ("at", "actor", "actor_kind", "verb", "subject_kind", "subject", "brain", "detail")
 
 
 class AuditPage(Page):
@@ -28,12 +28,12 @@ class AuditPage(Page):
 class AuditLog(AuditPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         filters = self.filters()
-        page = page_of(filters.matching(), limit=PAGE_ROWS, cursor=request.GET.get("cursor"))
+        page = page_of(filters.matching(), limit=PAGE_SIZE, cursor=request.GET.get("cursor"))
         return self.render(
             "console/settings/audit.html",
             title="Audit log",
             filters=filters.form,
-            rows=[(event, filters.brain_names.get(event.brain_id, "")) for event in page.rows],
+            rows=[(event, _subject_kind(event), filters.brain_name(event)) for event in page.rows],
             next_cursor=page.next_cursor,
         )
 
@@ -48,13 +48,17 @@ class AuditExport(AuditPage):
                 event.actor_name,
                 event.actor_kind,
                 event.verb,
-                event.subject_type,
+                _subject_kind(event),
                 event.subject_label,
-                filters.brain_names.get(event.brain_id, ""),
+                filters.brain_name(event),
                 json.dumps(event.detail, ensure_ascii=False) if event.detail else "",
             ]
 
         return csv_download("audit-log", filters.matching(), COLUMNS, cells)
+
+
+def _subject_kind(event: Event) -> str:
+    return _PLAIN_NAMES.get(event.subject_type, event.subject_type)
 
 
 urlpatterns = [

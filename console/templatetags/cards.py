@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
@@ -71,8 +71,9 @@ def time_left(deadline: datetime) -> str:
 
 
 @register.filter
-def is_near(deadline: datetime) -> bool:
-    return (deadline - timezone.now()).total_seconds() < 60 * 60
+def urgency_tone(deadline: datetime) -> str:
+    left = deadline - timezone.now()
+    return "red" if left < timedelta(hours=1) else "orange" if left < timedelta(days=1) else "grey"
 
 
 @register.simple_tag

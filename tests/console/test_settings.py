@@ -168,7 +168,7 @@ def test_the_audit_log_filters_by_person_brain_and_the_readers_day(admin, owner,
     late.save()
 
     def verbs(**filters):
-        return [event.verb for event, _ in admin.get("/console/audit/", filters).context["rows"]]
+        return [event.verb for event, *_ in admin.get("/console/audit/", filters).context["rows"]]
 
     assert verbs(person=owner.id) == ["tidied"]
     assert verbs(within=brain.id) == ["created", "tidied"]
@@ -180,8 +180,8 @@ def test_the_audit_log_filters_by_person_brain_and_the_readers_day(admin, owner,
 def test_the_audit_export_stays_text_in_a_spreadsheet(admin):
     admin.post("/console/keys/", {"name": '=1+1,"x"'})
     newest = rows_of(admin.get("/console/audit/export/"))[0]
-    assert newest["Subject"].startswith('\'=1+1,"x"')
-    assert json.loads(newest["Detail"]) == {"can_approve": False}
+    assert newest["subject"].startswith('\'=1+1,"x"')
+    assert json.loads(newest["detail"]) == {"can_approve": False}
 
 
 @pytest.mark.parametrize("page", ["members", "brains", "keys", "audit"])
