@@ -3,18 +3,16 @@ that worker dies. Nothing here is the truth: all of it can be rebuilt from what 
 
 import sqlite3
 from collections.abc import Awaitable, Callable
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, SetWorkflowID
 from django.db import connection
-from django.utils import timezone
 from sqlalchemy import URL
 
 # Pinned, or a worker started after an upgrade would ignore the jobs of the one before it.
 APPLICATION_VERSION = "1"
-PRUNE_BATCH = 5000
+TIDY_AT_ONCE = 20_000
 
 
 class Queue:
@@ -23,9 +21,18 @@ class Queue:
     def __init__(self, worker: str, perform: Callable[[str, str], Awaitable[None]]) -> None:
         @DBOS.workflow(name="job", max_recovery_attempts=None)
         async def job(name: str, key: str) -> None:
-            await perform(name, key)
+            self._running.add(_id_of(name, key))
+            try:
+                await perform(name, key)
+            finally:
+                self._running.discard(_id_of(name, key))
 
         self._job = job
+        self._worker = worker
+        self._running: set[str] = set()
+        self._over: set[str] = set()
+        # Those that had a job under way when the queue was last tidied.
+        self.busy_workers: set[str] = set()
         DBOS(config=_configuration(worker))
 
     def open(self) -> None:
@@ -41,27 +48,29 @@ class Queue:
         Starting it directly, rather than through a polled DBOS queue, is quicker and costs an idle
         worker nothing. The backlog stays in our own tables.
         """
-        with SetWorkflowID(f"{name}:{key}"):
+        with SetWorkflowID(_id_of(name, key)):
             await DBOS.start_workflow_async(self._job, name, key)
-
-    def busy_workers(self) -> set[str]:
-        jobs = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-        return {job.executor_id for job in jobs if job.executor_id}
 
     def recover_jobs_of(self, worker: str) -> None:
         DBOS.recover_workflows([worker])
 
-    def forget_jobs_finished(self, *, ago: timedelta) -> None:
-        """Their ids become free, so one that failed and is still due is tried again."""
-        finished = DBOS.list_workflows(
-            status=["SUCCESS", "ERROR"],
-            completed_before=(timezone.now() - ago).isoformat(),
-            limit=PRUNE_BATCH,
-            load_input=False,
-            load_output=False,
-        )
-        if finished:
-            DBOS.delete_workflows([job.workflow_id for job in finished])
+    def tidy(self) -> None:
+        """Forget jobs that were already over last time, so that one still due is tried again.
+
+        That includes our own whose end DBOS could not record, as when the disk was full.
+        """
+        jobs = DBOS.list_workflows(limit=TIDY_AT_ONCE, load_input=False, load_output=False)
+        pending = {job.workflow_id: job.executor_id for job in jobs if job.status == "PENDING"}
+        over = {job.workflow_id for job in jobs if job.status in ("SUCCESS", "ERROR")}
+        over |= {id for id, by in pending.items() if by == self._worker and id not in self._running}
+        if forgotten := over & self._over:
+            DBOS.delete_workflows(list(forgotten))
+        self._over = over - forgotten
+        self.busy_workers = {worker for worker in pending.values() if worker}
+
+
+def _id_of(name: str, key: str) -> str:
+    return f"{name}:{key}"
 
 
 def _configuration(worker: str) -> DBOSConfig:

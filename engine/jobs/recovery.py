@@ -25,7 +25,7 @@ def release_abandoned_runs(worker: str, current_shifts: Container[str]) -> None:
 
 def recover_from_dead_workers(survivor: str, queue: Queue) -> None:
     # Holders are read first: a worker beats before it claims, so a live one is never missed.
-    holders, busy = _holders(), queue.busy_workers()
+    holders, busy = _holders(), queue.busy_workers
     alive = {survivor, *live_workers()}
     for holder in holders:
         if worker_of(holder) not in alive:

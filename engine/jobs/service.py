@@ -8,10 +8,9 @@ import socket
 from collections.abc import Awaitable, Callable, Container
 from concurrent.futures import Future
 from contextlib import AsyncExitStack
-from datetime import timedelta
 from functools import partial
 
-from django.db import Error
+from django.db import InterfaceError, OperationalError
 
 from core.threads import DatabaseThreads
 from engine.jobs import catalogue, recovery
@@ -71,13 +70,11 @@ class Service:
 
     async def _recover(self) -> None:
         await self._release_runs(but_for=self._shifts.current)
+        await self._chores.run(self._queue.tidy)
         if self._pulse.can_judge_others:
             await self._chores.run(
                 partial(recovery.recover_from_dead_workers, self.name, self._queue)
             )
-        await self._chores.run(
-            partial(self._queue.forget_jobs_finished, ago=timedelta(seconds=self._pulse.interval))
-        )
         await asyncio.sleep(self._pulse.interval)
 
     async def _hand_over(self) -> None:
@@ -100,7 +97,7 @@ async def _repeat(duty: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             await duty()
-        except Error as error:
+        except (InterfaceError, OperationalError) as error:
             logger.warning("The database is not available to the worker: %s", error)
             await asyncio.sleep(RETRY_SECONDS)
         except Exception:

@@ -9,6 +9,8 @@ from functools import partial
 from inspect import iscoroutinefunction
 from itertools import count
 
+from django.db import InterfaceError, OperationalError
+
 from core.threads import DatabaseThreads
 from engine.jobs.declaration import Job, Shift, working_as
 
@@ -59,6 +61,7 @@ class Shifts:
                 self._on_room(name)
 
     async def _attempt(self, job: Job, key: str, shift: Shift) -> None:
+        which = {"job": job.name, "key": key}
         try:
             if iscoroutinefunction(job.perform):
                 await job.perform(key)
@@ -66,8 +69,12 @@ class Shifts:
                 with shift.uninterrupted():  # a thread cannot be cancelled
                     perform = partial(copy_context().run, job.perform, key)
                     await self._threads[job.name].run(perform)
+        except (InterfaceError, OperationalError) as error:
+            logger.warning(
+                "The database failed a job, which will be retried: %s", error, extra=which
+            )
         except Exception:
-            logger.exception("Job failed and will be retried", extra={"job": job.name, "key": key})
+            logger.exception("Job failed and will be retried", extra=which)
 
     async def drain(self, seconds: float) -> None:
         """Take nothing new, and give what is under way this long to finish."""

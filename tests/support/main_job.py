@@ -39,7 +39,7 @@ def do_the_main_job(server, model):
         tasks = f"/inbox/{entry['id']}/tasks"
         added = http.post(tasks, json={"workflowCode": "FIX", "action": "Fix the tone."})
         task = f"{tasks}/{added.raise_for_status().json()['id']}"
-        eventually(lambda: http.get(tasks).json()[0]["status"] == "AWAITING_APPROVAL")
+        eventually(lambda: http.get(task).json()["status"] == "AWAITING_APPROVAL")
 
         settled = http.patch(task, json={"status": "RUNNING"}).raise_for_status().json()
         assert (settled["status"], settled["response"]) == ("COMPLETED", "Fixed the tone.")

@@ -22,6 +22,7 @@ class OwnPostgres:
             cwd=self._data.parent,
             user=self._data.stat().st_uid,
             check=True,
+            capture_output=True,
         )
 
 

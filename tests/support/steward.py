@@ -6,6 +6,7 @@ import sys
 import traceback
 
 import django
+from django.db import connection
 from django.utils.module_loading import import_string
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
@@ -13,6 +14,8 @@ django.setup()
 
 for line in sys.stdin:
     function, arguments = json.loads(line)
+    if connection.connection and not connection.is_usable():  # the test restarted the database
+        connection.close()
     try:
         answer = {"result": import_string(function)(**arguments)}
     except Exception:
