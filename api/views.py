@@ -1,10 +1,8 @@
 """What every API view shares: the bearer secret, the actor, and errors as {"error": "…"}."""
 
-import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, StreamingHttpResponse
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
@@ -14,8 +12,6 @@ from rest_framework.views import APIView
 from accounts.actor import Actor
 from api.encoding import as_json
 from core.errors import Invalid, SignalboxError, Unauthenticated
-
-logger = logging.getLogger(__name__)
 
 
 def bearer_secret(request: HttpRequest | Request) -> str:
@@ -47,9 +43,6 @@ class ApiView(APIView):
             return _refusal(exc.status, exc.message)
         if isinstance(exc, APIException):
             return _refusal(exc.status_code, str(exc.detail))
-        if isinstance(exc, OperationalError | InterfaceError):
-            logger.error("The database refused a request.", exc_info=exc)
-            return _refusal(503, "The database is unavailable. Try again shortly.")
         raise exc
 
 
@@ -57,7 +50,6 @@ def _refusal(status: int, message: str) -> Response:
     headers = {
         401: {"WWW-Authenticate": "Bearer"},
         429: {"Retry-After": "1"},
-        503: {"Retry-After": "1"},
     }
     return Response({"error": message}, status=status, headers=headers.get(status))
 

@@ -8,6 +8,7 @@ import django_stubs_ext
 import environ
 
 from config.data_folder import data_folder, generated_secret_key
+from config.environment import setting, whole_number
 from config.logs import logging_at
 from config.rest import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from config.signin import *  # noqa: F403
@@ -21,13 +22,18 @@ _PACKAGED = Path(__file__).resolve().parent / "assets"
 ASSETS = _PACKAGED if _PACKAGED.exists() else _PACKAGED.parent.parent
 
 DATA_FOLDER = data_folder()
-SECRET_KEY = env.str("SIGNALBOX_SECRET_KEY", "") or generated_secret_key(DATA_FOLDER)
+SECRET_KEY = setting("SIGNALBOX_SECRET_KEY") or generated_secret_key(DATA_FOLDER)
 PRIVATE_HOSTS = [host.strip().lower() for host in env.list("SIGNALBOX_PRIVATE_HOSTS", default=[])]
-WORKER_TIMEOUT_SECONDS = max(1.0, float(env.str("SIGNALBOX_WORKER_TIMEOUT", "") or 15))
-METRICS_TOKEN = env.str("SIGNALBOX_METRICS_TOKEN", "")
-TRANSCRIPT_DAYS = int(env.str("SIGNALBOX_TRANSCRIPT_DAYS", "") or 0)
+WORKER_TIMEOUT_SECONDS = whole_number("SIGNALBOX_WORKER_TIMEOUT", 15, of="seconds")
+METRICS_TOKEN = setting("SIGNALBOX_METRICS_TOKEN")
+TRANSCRIPT_DAYS = whole_number("SIGNALBOX_TRANSCRIPT_DAYS", 0, of="days")
 
-PUBLIC_URL = env.str("SIGNALBOX_PUBLIC_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+PUBLIC_URL = setting(
+    "SIGNALBOX_PUBLIC_URL",
+    "http://127.0.0.1:8000",
+    pattern=r"https?://[^\s/?#@]+/?",
+    expected="an address with no path, such as https://signalbox.example.com",
+).rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
@@ -48,7 +54,9 @@ DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"Signalbox <signalbox@{_publi
 EMAIL_TIMEOUT = 20
 
 _database: dict[str, Any]
-if env.str("DATABASE_URL", ""):
+if setting(
+    "DATABASE_URL", pattern="postgres(ql)?://.+", expected="postgres://…, or unset for SQLite"
+):
     _database = env.db_url("DATABASE_URL")
     _database["OPTIONS"] = {
         "connect_timeout": "10",
@@ -145,4 +153,11 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 USE_TZ = True
 
-LOGGING = logging_at(env.str("SIGNALBOX_LOG_LEVEL", "") or "INFO")
+LOGGING = logging_at(
+    setting(
+        "SIGNALBOX_LOG_LEVEL",
+        "INFO",
+        pattern="DEBUG|INFO|WARNING|ERROR",
+        expected="DEBUG, INFO, WARNING or ERROR",
+    )
+)
