@@ -61,7 +61,9 @@ def grade(context: Context, value: float | None, band: str = "", entry: str = ""
 @register.simple_tag
 def status(value: str, label: str = "") -> SafeString:
     tone = _TONE_OF_STATUS.get(value.lower(), "grey")
-    words = label or camel_case_to_spaces(value).replace("_", " ")
+    words = label or camel_case_to_spaces(value.lower() if value.isupper() else value).replace(
+        "_", " "
+    )
     return format_html('<span class="status {}">{}</span>', tone, capfirst(words))
 
 
