@@ -76,7 +76,7 @@ class Field:
 
     @property
     def is_number(self) -> bool:
-        return self.type in ("integer", "number")
+        return self.type in ("integer", "number") and "\n" not in self.text
 
     @cached_property
     def text(self) -> str:

@@ -1,6 +1,8 @@
 // Holds the page's one event stream, keeps the bell's count, and tells the page when to look again.
 
 const RETRY_MILLISECONDS = { first: 500, longest: 5000 };
+// The server speaks every 25 seconds, so a longer silence is a connection that died unnoticed.
+const SILENCE_MILLISECONDS = 60_000;
 
 const bell = document.querySelector("[data-bell]");
 const plainTitle = document.title;
@@ -16,6 +18,11 @@ export function showUnread(count) {
   document.title = count ? `(${count}) ${plainTitle}` : plainTitle;
 }
 
+function reconnectIn(milliseconds) {
+  clearTimeout(retry);
+  retry = setTimeout(connect, milliseconds);
+}
+
 function disconnect() {
   clearTimeout(retry);
   stream?.close();
@@ -27,9 +34,11 @@ function connect() {
   // A browser allows six connections to a host, so a tab that nobody can see gives its own back.
   if (document.hidden) return;
   stream = new EventSource(bell.dataset.bell);
+  reconnectIn(SILENCE_MILLISECONDS);
   // The server opens every stream with this event, which is how a page catches up.
   stream.addEventListener("changed", (event) => {
     failures = 0;
+    reconnectIn(SILENCE_MILLISECONDS);
     document.documentElement.dataset.live = "on";
     showUnread(JSON.parse(event.data).unread);
     document.dispatchEvent(new CustomEvent("feed:changed"));
@@ -39,7 +48,7 @@ function connect() {
     document.documentElement.dataset.live = "off";
     disconnect();
     const { first, longest } = RETRY_MILLISECONDS;
-    retry = setTimeout(connect, Math.min(first * 2 ** failures++, longest));
+    reconnectIn(Math.min(first * 2 ** failures++, longest));
   });
 }
 

@@ -13,8 +13,9 @@ pytestmark = pytest.mark.browser
 ASKING = {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which colour?"}}
 LOOKING = {"variable": "people", "tool": "list_users"}
 FILES = workflow("FIX", "Did: {{task.action}}") | workflow(
-    "ASK", "You said: {{input.answer}}", input_tools=[LOOKING, ASKING]
+    "ASK", "You said: {{answer}}", input_tools=[LOOKING, ASKING]
 )
+STREAM = re.compile("/feed/events/")
 SCHEMA = {"type": "object", "properties": {"amount": {"type": "integer"}}}
 
 
@@ -251,11 +252,11 @@ def test_a_hidden_tab_lets_go_and_a_lost_connection_catches_up(office, visit):
 
     set_hidden(True)
     eventually(lambda: page.title() and closed)
-    page.route("**/feed/events/*", lambda route: route.fulfill(status=502))
+    page.route(STREAM, lambda route: route.fulfill(status=502))
     set_hidden(False)
     expect(page.get_by_text("Reconnecting")).to_be_visible()
     office.ask("Missed")
-    page.unroute("**/feed/events/*")
+    page.unroute(STREAM)
 
     expect(rows(page)).to_contain_text(["Missed"])
     expect(page.get_by_text("Reconnecting")).to_be_hidden()
