@@ -9,7 +9,6 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Invitation, Member, Organisation, Role, User
 from accounts.operations.members import add_member, checked_role, require_authority_over
-from accounts.operations.profiles import known_zones
 from accounts.queries import active_members, normal_email, open_invitation
 from accounts.secrets import INVITATION_PREFIX, new_secret
 from core.errors import Conflict, Forbidden
@@ -46,13 +45,7 @@ def revoke_invitation(*, actor: Actor, invitation: Invitation) -> None:
 
 @atomically
 def accept_invitation(
-    *,
-    secret: str,
-    signed_in: User | None,
-    email: str = "",
-    name: str = "",
-    password: str = "",
-    zone: str = "",
+    *, secret: str, signed_in: User | None, email: str = "", name: str = "", password: str = ""
 ) -> Member:
     """Join. Someone who has an account must be signed in to it: a link proves nothing about it."""
     invitation = open_invitation(secret)
@@ -64,12 +57,7 @@ def accept_invitation(
     if is_overtaken or not _use_up(invitation):
         raise Conflict("This link has been used. Ask an admin for a new one.")
     actor = Actor.system(invitation.organisation, name=f"invitation to {email}")
-    member = add_member(
-        actor=actor, email=email, role=invitation.role, name=name, password=password
-    )
-    if account is None and zone in known_zones():
-        member.user.change(timezone=zone)
-    return member
+    return add_member(actor=actor, email=email, role=invitation.role, name=name, password=password)
 
 
 def _new_link(actor: Actor, email: str, role: Role) -> str:

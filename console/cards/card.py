@@ -13,6 +13,7 @@ from accounts.permissions import Permission
 from accounts.queries import active_members
 from attention.models import Action, Item, ItemKind, Waitpoint, WaitpointType
 from attention.queries.credentials import SecondApprover, second_approver_for
+from attention.queries.feed import reader_of
 from attention.queries.waitpoints import run_of
 from console.cards.editing import Editor
 from console.cards.standing import (
@@ -22,17 +23,21 @@ from console.cards.standing import (
     standing_of_waitpoint,
 )
 from console.previews import Preview
+from console.scopes import Scope
 from engine.feed.track_record import track_record_of_tool
 from inbox.models import Task, TaskStatus
 from inbox.queries import TrackRecord, track_record_of_workflow
 from workflows.format import WorkflowSpec
-from workflows.models import Run, Step, StepRole
+from workflows.models import Release, Run, Step, StepRole
+from workflows.queries.files import changes_in
 from workflows.queries.releases import definition_of
 from workflows.queries.transcript import step_count, steps_of
 
 STEPS_SHOWN = 6
 STEP_CHARACTERS = 400
 EVENTS_SHOWN = 20
+FILES_SHOWN = 3
+DIFF_CHARACTERS = 4_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,11 @@ class ShownCard:
     @property
     def source(self) -> Task | Waitpoint | None:
         return self.task or self.waitpoint
+
+    @property
+    def scope_key(self) -> str:
+        """For links into the card's brain, which need not be the one that the page is in."""
+        return Scope(reader_of(self.actor), self.brain).key
 
     @property
     def title(self) -> str:
@@ -171,6 +181,14 @@ class ShownCard:
         if self.waitpoint and self.waitpoint.type == WaitpointType.CREDENTIAL:
             return second_approver_for(self.waitpoint)
         return None
+
+    @property
+    def suspect_changes(self) -> list[tuple[str, Preview]]:
+        """The first files of the release that an alert would roll back, each with its diff."""
+        release_id = self.item and self.item.payload.get("release_id")
+        release = Release.objects.filter(brain=self.brain, id=release_id).first()
+        changes = changes_in(release)[:FILES_SHOWN] if release else []
+        return [(each.path, Preview.of(each.diff, DIFF_CHARACTERS)) for each in changes]
 
     @property
     def receipt(self) -> Any:

@@ -18,7 +18,9 @@ from console.views import Action
 
 class CredentialForm(forms.Form):
     name = forms.CharField(help_text="What agents call it, such as STRIPE_KEY. Never its value.")
-    level = forms.TypedChoiceField(choices=Credential.Level, coerce=int)
+    level = forms.TypedChoiceField(
+        choices=Credential.Level, coerce=int, initial=Credential.Level.CRITICAL
+    )
 
 
 class Credentials(FormPage):

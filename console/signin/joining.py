@@ -27,8 +27,6 @@ class NewAccountForm(forms.Form):
         help_text="At least 8 characters, and not a common one.",
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
-    # Which zone the browser is in. A script fills it in.
-    zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-zone": True}))
 
 
 @login_not_required

@@ -140,13 +140,13 @@ def test_a_reset_keeps_the_second_factor_unless_the_operator_removes_it(client, 
 
 def test_the_first_owner_sets_an_email_and_password_once(client, organisation):
     link = invite_first_owner(organisation)
-    typed = {"email": "first@acme.example", "password": "short", "zone": "Asia/Tokyo"}
+    typed = {"email": "first@acme.example", "password": "short"}
     assert "too short" in client.post(link, typed).text
 
     client.post(link, typed | {"password": PASSWORD})
 
     assert is_signed_in(client)
-    assert Member.objects.values_list("role", "user__timezone").get() == ("OWNER", "Asia/Tokyo")
+    assert Member.objects.values_list("role", "user__email").get() == ("OWNER", typed["email"])
     assert Client().get(link).status_code == 404
 
 

@@ -6,12 +6,9 @@ import { coalesced, fetchElement, fieldsOf, parse, post } from "./requests.js";
 const PREVIEW_MILLISECONDS = 200;
 const FOLLOW_MILLISECONDS = { first: 400, longest: 4000 };
 
-function isChanged(field) {
-  if (field.matches("select")) {
-    const served = [...field.options].findIndex((option) => option.defaultSelected);
-    return field.selectedIndex !== Math.max(served, 0);
-  }
-  return field.value !== field.defaultValue.replace(/\r\n?/g, "\n");
+function servedValue(field) {
+  if (field.options) return (field.querySelector("[selected]") ?? field.options[0]).value;
+  return field.defaultValue.replace(/\r\n?/g, "\n");
 }
 
 export class Card {
@@ -32,6 +29,7 @@ export class Card {
       // The second half of a double click would land on the next card's button.
       if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
       if (event.target.closest("[data-show-latest]")) this.reopen();
+      if (event.target.closest("[data-discard-edits]")) this.discardEdits();
     });
     this.follow();
   }
@@ -42,7 +40,7 @@ export class Card {
 
   get changedFields() {
     const fields = this.pane.querySelectorAll("textarea, select, input[type=text]");
-    return [...fields].filter(isChanged);
+    return [...fields].filter((field) => field.value !== servedValue(field));
   }
 
   // Nothing can be pressed until the card that was asked for is the card on screen.
@@ -170,6 +168,14 @@ export class Card {
     if (!field.closest("[data-editor]")) return;
     clearTimeout(this.typing);
     this.typing = setTimeout(this.preview, PREVIEW_MILLISECONDS);
+  }
+
+  discardEdits() {
+    const editor = this.pane.querySelector("[data-editor]");
+    for (const field of editor.querySelectorAll("[name]")) field.value = servedValue(field);
+    editor.open = false;
+    editor.firstElementChild.focus();
+    this.preview();
   }
 
   async showEdits() {

@@ -149,7 +149,7 @@ def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work):
     graded_runs(brain, "WF", around(50, 30), start=days_ago(0))
     work()
     item = Item.objects.get().id
-    assert "Roll back" in manager.read(item)
+    assert "<ins>Be curt.</ins>" in manager.read(item)
 
     manager.press(item, "act", action="roll_back")
 

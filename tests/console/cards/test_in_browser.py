@@ -113,6 +113,10 @@ def test_arguments_are_exact_and_a_bad_edit_keeps_my_typing(office, visit):
     expect(amount).to_have_value("ten")
     assert office.heard(waitpoint)["status"] == "PENDING"
 
+    amount.fill("8")
+    page.get_by_role("button", name="Discard my edits").click()
+    page.keyboard.press("i")
+    expect(amount).to_have_value("10")
     amount.fill("7")
     expect(page.locator(".diff ins")).to_have_text('"amount": 7,')
     assert serious_violations(page) == []
