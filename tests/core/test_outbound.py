@@ -1,13 +1,20 @@
 import asyncio
 import gzip
 import socket
+import ssl
 import threading
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from core.addresses import Unreachable, UnsafeAddress, check_address, check_url
 from core.errors import Invalid, TooLarge
 from core.outbound import Call, send
+from tests.support.loopback import OutsideService
 
 
 @pytest.fixture
@@ -85,6 +92,39 @@ def test_a_call_goes_to_the_checked_address_without_a_second_lookup(service, pos
     assert post(body=b"hello").ok
     assert service.requests[0].body == b"hello"
     assert service.requests[0].headers["Host"] == f"hooks.internal:{service.server_port}"
+
+
+def self_signed(host):
+    """A key and a certificate, as one PEM file."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string(f"CN={host}")
+    validity = (now - timedelta(days=1), now + timedelta(days=1))
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, *validity)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), critical=False)
+        .sign(key, SHA256())
+    )
+    private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    return private + certificate.public_bytes(Encoding.PEM)
+
+
+def test_a_pinned_call_still_checks_the_certificate_against_the_name(
+    names, settings, monkeypatch, tmp_path
+):
+    pem = tmp_path / "hooks.pem"
+    pem.write_bytes(self_signed("hooks.internal"))
+    monkeypatch.setattr(
+        "core.transport.tls_context", lambda: ssl.create_default_context(cafile=pem)
+    )
+    settings.PRIVATE_HOSTS = ["hooks.internal", "other.internal"]
+    names |= {host: [["127.0.0.1"]] for host in settings.PRIVATE_HOSTS}
+    secure, context = OutsideService(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    secure.socket = context.wrap_socket(secure.socket, server_side=True)
+    with secure:
+        assert asyncio.run(send(Call("GET", f"https://hooks.internal:{secure.server_port}"))).ok
+        with pytest.raises(Unreachable, match="certificate"):
+            asyncio.run(send(Call("GET", f"https://other.internal:{secure.server_port}")))
 
 
 def test_a_redirect_is_an_answer_and_is_not_followed(service, post):

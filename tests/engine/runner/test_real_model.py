@@ -7,10 +7,10 @@ import pytest
 from tests.support.server import eventually
 from tests.support.tenants import workflow
 
-INSTRUCTIONS = """<run>{{run.telemetry}}</run>
-
-To evaluate the run, call the tool set_run_grading with run_reference "{{run.reference}}" and a
-grading from 0 (useless) to 100 (perfect). Do not describe the run. Answer only with the tool call.
+# Without `{{run.telemetry}}`, so that a very small model will do: given JSON, one just copies it.
+INSTRUCTIONS = """In run {{run.reference}}, a customer asked how long a refund takes and was told.
+To evaluate a run, call the tool set_run_grading with its run_reference and a grading from 0 to 100.
+Answer only with the tool call.
 """
 
 
