@@ -55,13 +55,13 @@ async def ask_model(
 
 
 def _client_for(endpoint: Endpoint) -> httpx2.AsyncClient:
-    hooks = {
-        "request": [partial(_drop_servers_headers, endpoint)] if endpoint.is_from_brain else []
-    }
     if endpoint.is_trusted:
-        return httpx2.AsyncClient(verify=tls_context(), event_hooks=hooks)
-    guarded = GuardedTransport(BODY_BYTES)
-    return httpx2.AsyncClient(transport=guarded, trust_env=False, event_hooks=hooks)
+        client = httpx2.AsyncClient(verify=tls_context())
+    else:
+        client = httpx2.AsyncClient(transport=GuardedTransport(BODY_BYTES), trust_env=False)
+    if endpoint.is_from_brain:
+        client.event_hooks["request"].append(partial(_drop_servers_headers, endpoint))
+    return client
 
 
 async def _drop_servers_headers(endpoint: Endpoint, request: httpx2.Request) -> None:

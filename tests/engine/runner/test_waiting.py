@@ -13,7 +13,7 @@ def test_approving_by_tool_returns_once_the_task_has_settled(agent, run, model, 
     task = api.post(f"/inbox/{entry.json()['id']}/tasks", {"workflowCode": "FIX"}).json()
     work()
     model.script(
-        call("update_inbox_task", task_reference=task["reference"], status="RUNNING"),
+        call("update_inbox_task", inbox_task_reference=task["reference"], status="RUNNING"),
         say("Approved."),
     )
     assert run().response == "Approved."
@@ -40,7 +40,7 @@ def test_a_run_that_cancels_its_own_task_goes_no_further(agent, model, api, work
     )
     model.script(
         lambda request: (
-            call("update_inbox_task", task_reference=request.system, status="CANCELLED")
+            call("update_inbox_task", inbox_task_reference=request.system, status="CANCELLED")
             + call("list_users")
         )
     )
