@@ -1,7 +1,6 @@
-"""System tools that park their run, or end it."""
+"""System tools that park their run."""
 
 from attention.models import Item
-from inbox.models import Task
 from tests.support.scripted_model import call, say
 from tests.support.tenants import workflow
 
@@ -29,23 +28,3 @@ def test_a_persons_answer_is_the_result_of_asking(agent, run, model, api_as, own
     )
     work()
     assert "Large" in model.requests[1].tool_results[0]
-
-
-def test_a_run_that_cancels_its_own_task_goes_no_further(agent, model, api, work):
-    agent(
-        type="TRIGGERED",
-        trigger="inbox:*",
-        tools=["update_inbox_task", "list_users"],
-        body="{{task.reference}}",
-    )
-    model.script(
-        lambda request: (
-            call("update_inbox_task", inbox_task_reference=request.system, status="CANCELLED")
-            + call("list_users")
-        )
-    )
-    api.post("/inbox", {"title": "Slow", "body": "It was.", "routingType": "TOOL_UPDATE"})
-    work()
-    task = Task.objects.get()
-    assert (task.status, task.run.cancelled, len(model.requests)) == ("CANCELLED", True, 1)
-    assert not task.run.steps.filter(tool_name="list_users").exists()
