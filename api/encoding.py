@@ -9,6 +9,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 
 from core.errors import Invalid
+from core.json_limits import check_json_body
 
 
 def as_json(value: object) -> bytes:
@@ -19,8 +20,9 @@ class JsonParser(BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: IO[bytes], *args: Any, **kwargs: Any) -> Any:
+        check_json_body(body := stream.read())
         try:
-            return orjson.loads(stream.read())
+            return orjson.loads(body)
         except orjson.JSONDecodeError as error:
             raise Invalid(f"The body is not valid JSON: {error}") from None
 

@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 
 from accounts.actor import Actor
 from api.encoding import as_json
+from api.rate import count_request
 from core.errors import Invalid, SignalboxError, Unauthenticated
 
 
@@ -34,7 +35,8 @@ class ApiView(APIView):
         return field
 
     def perform_authentication(self, request: Request) -> None:
-        self.actor = self.authenticate(bearer_secret(request))
+        count_request(secret := bearer_secret(request))
+        self.actor = self.authenticate(secret)
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, Invalid) and exc.field:

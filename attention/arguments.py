@@ -8,19 +8,23 @@ from typing import Any, NoReturn
 from django.utils.module_loading import import_string
 
 from core.errors import Invalid, TooLarge
-from core.limits import JSON_DEPTH
-
-MOST_CHARACTERS = 2_000_000
+from core.json_limits import check_json_body
+from core.limits import ARGUMENT_CHARACTERS, JSON_DEPTH
 
 
 def parse_exactly(text: str | bytes, *, field: str = "arguments") -> Any:
     """Read JSON, refusing what two readers could understand differently."""
+    encoded = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     try:
+        check_json_body(encoded)
         return json.loads(
-            text, object_pairs_hook=_object, parse_float=_float, parse_constant=_constant
+            encoded.decode("utf-8-sig", "surrogatepass"),
+            object_pairs_hook=_object,
+            parse_float=_float,
+            parse_constant=_constant,
         )
-    except RecursionError:
-        raise Invalid("The JSON is nested too deeply.", field=field) from None
+    except Invalid as refusal:
+        raise Invalid(refusal.message, field=field) from None
     except ValueError as error:
         raise Invalid(f"The JSON can't be read: {error}.", field=field) from None
 
@@ -33,8 +37,8 @@ def as_json(value: Any, *, field: str = "arguments") -> str:
         text = json.dumps(value, allow_nan=False, separators=(",", ":"))
     except ValueError:
         raise Invalid("JSON can't carry one of these numbers.", field=field) from None
-    if len(text) > MOST_CHARACTERS:
-        raise TooLarge(f"{field} is longer than {MOST_CHARACTERS:,} characters of JSON.")
+    if len(text) > ARGUMENT_CHARACTERS:
+        raise TooLarge(f"{field} is longer than {ARGUMENT_CHARACTERS:,} characters of JSON.")
     return text
 
 

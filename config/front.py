@@ -6,23 +6,17 @@ bridge holds a thread for as long as a stream is open. Here an idle stream costs
 
 import asyncio
 import contextlib
-import functools
-import io
 from collections.abc import AsyncIterator, Awaitable, Iterator
 
-from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
-from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
-from core import limits
-from core.errors import Invalid, SignalboxError, TooLarge
+from config.admission import admit
 from core.handover import Handover, Message, Receive, Send
 from core.streams import SERVER_STOPPING
 from core.threads import DatabaseThreads
 
 _VIEW_THREADS = 8
-# Past the limit a body is read and dropped, since a client that is cut off never sees why.
-_DISCARDED_BYTES = 8 * limits.BODY_BYTES
 
 
 class Front:
@@ -38,16 +32,9 @@ class Front:
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         try:
-            request = await _read_request(scope, receive)
-        except SignalboxError as refusal:
-            response: HttpResponseBase = JsonResponse({"error": str(refusal)})
-            response.status_code = refusal.status
+            response = await admit(scope, receive, self._threads, self._django.get_response)
         except ConnectionAbortedError:
             return
-        else:
-            response = await self._threads.run(
-                functools.partial(self._django.get_response, request)
-            )
         if isinstance(response, Handover):
             await self._until_closing(response.answer(scope, receive, send))
             return
@@ -92,29 +79,6 @@ class Front:
     async def _off_the_loop(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
         while (chunk := await self._threads.run(lambda: next(chunks, None))) is not None:
             yield chunk
-
-
-async def _read_request(scope: Message, receive: Receive) -> ASGIRequest:
-    body = io.BytesIO()
-    try:
-        request = ASGIRequest(scope, body)
-    except UnicodeDecodeError:
-        raise Invalid("The query string is not valid UTF-8.") from None
-    size = 0
-    while size <= _DISCARDED_BYTES:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise ConnectionAbortedError
-        size += len(chunk := message.get("body", b""))
-        if size <= limits.BODY_BYTES:
-            body.write(chunk)
-        if not message.get("more_body"):
-            break
-    if size > limits.BODY_BYTES:
-        raise TooLarge(f"A request may hold at most {limits.BODY_BYTES // limits.MEBIBYTE} MiB.")
-    request.META["CONTENT_LENGTH"] = str(body.tell())  # a chunked request declares none
-    body.seek(0)
-    return request
 
 
 def _head_of(response: HttpResponseBase) -> Message:

@@ -24,6 +24,7 @@ ASSETS = _PACKAGED if _PACKAGED.exists() else _PACKAGED.parent.parent
 DATA_FOLDER = data_folder()
 SECRET_KEY = setting("SIGNALBOX_SECRET_KEY") or generated_secret_key(DATA_FOLDER)
 PRIVATE_HOSTS = [host.strip().lower() for host in env.list("SIGNALBOX_PRIVATE_HOSTS", default=[])]
+RATE_LIMIT = whole_number("SIGNALBOX_RATE_LIMIT", limits.REQUESTS_PER_SECOND, of="requests")
 WORKER_TIMEOUT_SECONDS = whole_number("SIGNALBOX_WORKER_TIMEOUT", 15, of="seconds")
 METRICS_TOKEN = setting("SIGNALBOX_METRICS_TOKEN")
 TRANSCRIPT_DAYS = whole_number("SIGNALBOX_TRANSCRIPT_DAYS", 0, of="days")

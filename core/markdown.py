@@ -1,10 +1,13 @@
 """Markdown from people and agents, as HTML that can run nothing and fetch nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from html import unescape
+from urllib.parse import unquote
 
 import nh3
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -12,6 +15,8 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
 _SAFE_LINK = re.compile(r"https?://|mailto:|/(?!/)", re.IGNORECASE)
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 # The page has its own title and section headings, so a document's own start below them.
 _HEADING_OFFSET = 2
 _CLEANER = nh3.Cleaner(
@@ -41,13 +46,30 @@ class _Parser(MarkdownIt):
         return _SAFE_LINK.match(url) is not None
 
 
+# Unclosed brackets cost their number times the nesting allowed.
+_OPTIONS = {"breaks": True, "maxNesting": 20}
 # Link definitions print nothing, so they could hide instructions from the person who reads them.
-_PARSER = _Parser("js-default", {"breaks": True}, renderer_cls=_Renderer).disable("reference")
+_PARSER = _Parser("js-default", _OPTIONS, renderer_cls=_Renderer).disable("reference")
 
 
 def render_markdown(text: str) -> SafeString:
     """Raw HTML, and links to anything but the web, mail or this site, stay visible as text."""
-    return mark_safe(_CLEANER.clean(_PARSER.render(text)))
+    if _most_cells(text) <= len(text):
+        html = _PARSER.render(text)
+        # Markdown drops a row's extra cells, the rest of a fence's line and what is nested deeply.
+        if _words_in(text) <= _words_in(html):
+            return mark_safe(_CLEANER.clean(html))
+    return format_html("<pre>{}</pre>", text)
+
+
+def _most_cells(text: str) -> int:
+    """Short rows are padded to their table's width, so a small text can make a vast table."""
+    blocks = (block.splitlines() for block in _BLANK_LINE.split(text))
+    return sum(len(rows) * max(row.count("|") for row in rows) for rows in blocks if rows)
+
+
+def _words_in(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(unescape(unquote(text)).lower()))
 
 
 def _heading_level(heading: Token) -> int:

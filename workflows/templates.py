@@ -12,12 +12,9 @@ from functools import lru_cache
 from typing import Any
 
 from core.errors import TooLarge
+from core.limits import TEMPLATE_CHARACTERS, TEMPLATE_DEPTH, TEMPLATE_STEPS
 
-DEEPEST_NESTING = 50
-LONGEST_OUTPUT = 50_000_000
-MOST_REPEATS = 1_000_000
-
-_PATH = r"\w[\w-]*(?:\.[\w-]+)*"
+_PATH = r"\w[\w-]{0,199}(?:\.[\w-]{1,200}){0,19}"
 _TAG = re.compile(
     rf"""\{{\{{[ \t]*(?:
         \#if[ \t]+(?P<condition>{_PATH})
@@ -46,8 +43,8 @@ def render(text: str, context: Mapping[str, Any]) -> str:
     for piece in _Rendering().pieces(_parse(text), [context]):
         pieces.append(piece)
         length += len(piece)
-        if length > LONGEST_OUTPUT:
-            raise TooLarge(f"The template renders to over {LONGEST_OUTPUT:,} characters.")
+        if length > TEMPLATE_CHARACTERS:
+            raise TooLarge(f"The template renders to over {TEMPLATE_CHARACTERS:,} characters.")
     return "".join(pieces)
 
 
@@ -65,7 +62,7 @@ def _paired(matches: list[re.Match[str]]) -> set[re.Match[str]]:
     for match in matches:
         if match["condition"] or match["section"]:
             opened.append(((match["section"] or "if").lower(), [match]))
-            del opened[:-DEEPEST_NESTING]
+            del opened[:-TEMPLATE_DEPTH]
         elif match["value"] == "else" and opened and len(opened[-1][1]) == 1:
             opened[-1][1].append(match)
         elif match["close"] and any(name == match["close"].lower() for name, _ in opened):
@@ -113,9 +110,13 @@ def _span_with_own_line(match: re.Match[str], position: int) -> tuple[int, int]:
 class _Rendering:
     def __init__(self) -> None:
         self.loaded: dict[object, Any] = {}
-        self.repeats = 0
+        self.steps = 0
 
     def pieces(self, nodes: list[str | _Tag], frames: list[Any]) -> Iterator[str]:
+        # A tag's name is looked for in every frame.
+        self.steps += 1 + len(nodes) // 2 * len(frames)
+        if self.steps > TEMPLATE_STEPS:
+            raise TooLarge(f"The template's loops repeat for over {TEMPLATE_STEPS:,} steps.")
         for node in nodes:
             if isinstance(node, str):
                 yield node
@@ -133,9 +134,6 @@ class _Rendering:
             yield from self.pieces(tag.otherwise, frames)
             return
         for item in value if isinstance(value, list) else [value]:
-            self.repeats += 1
-            if self.repeats > MOST_REPEATS:
-                raise TooLarge(f"The template's loops repeat over {MOST_REPEATS:,} times.")
             yield from self.pieces(tag.body, [item, *frames])
 
     def look_up(self, path: str, frames: list[Any]) -> Any:
@@ -177,7 +175,7 @@ def _holds(condition: re.Match[str], value: Any) -> bool:
 
 def _is_present(value: Any) -> bool:
     if isinstance(value, str):
-        return bool(value.strip())
+        return bool(value) and not value.isspace()
     return value is not None and value is not False and value not in ([], {})
 
 

@@ -6,12 +6,15 @@ from rest_framework.request import Request
 
 from api.execution.view import ExecutionView
 from core.handover import Handover, Message, Receive, Send
+from core.json_limits import check_json_body
 from core.loading import load
 
 
 class McpView(ExecutionView):
     @extend_schema(exclude=True)
     def post(self, request: Request) -> Handover:
+        check_json_body(request.body)
+
         async def application(scope: Message, receive: Receive, send: Send) -> None:
             serve = await load("api.mcp.server.serve")
             await serve(self.actor, scope, receive, send)

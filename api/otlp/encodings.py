@@ -11,8 +11,10 @@ from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 
 from api.otlp import PROTOBUF
+from api.otlp.wire import has_more_fields
 from core.errors import Invalid, TooLarge
-from core.limits import INFLATED_BYTES, MEBIBYTE
+from core.json_limits import has_more_values
+from core.limits import BODY_VALUES, EXPORT_VALUES, INFLATED_BYTES, MEBIBYTE
 from core.text import storable
 
 ID_FIELDS = ("traceId", "spanId", "parentSpanId")
@@ -35,9 +37,12 @@ def inflate(body: bytes) -> bytes:
 def decode(body: bytes, content_type: str, *, into: Message) -> None:
     try:
         if content_type == PROTOBUF:
+            _refuse_if(has_more_fields(body, into.DESCRIPTOR, than=EXPORT_VALUES))
             into.ParseFromString(body)
         else:
-            fields = json.loads(body or b"{}", object_hook=_as_protobuf_json)
+            _refuse_if(has_more_values(body, than=EXPORT_VALUES))
+            text = body.decode("utf-8-sig", "surrogatepass")
+            fields = json.loads(text or "{}", object_hook=_as_protobuf_json)
             if not isinstance(fields, dict):
                 raise ValueError("expected a JSON object")
             json_format.ParseDict(fields, into, ignore_unknown_fields=True)
@@ -59,9 +64,16 @@ def encode(reply: Message, content_type: str) -> bytes:
     return json_format.MessageToJson(reply, indent=None).encode()
 
 
+def _refuse_if(is_crowded: bool) -> None:
+    if is_crowded:
+        raise TooLarge(f"An export may hold at most {EXPORT_VALUES:,} values. Send fewer spans.")
+
+
 def _as_protobuf_json(fields: dict[str, Any]) -> dict[str, Any]:
     """OTLP writes ids in hex where protobuf's own JSON has base64."""
     for key, value in fields.items():
+        if isinstance(value, list):
+            _refuse_long_list(value)
         if not isinstance(value, str):
             continue
         if key in ID_FIELDS:
@@ -70,6 +82,12 @@ def _as_protobuf_json(fields: dict[str, Any]) -> dict[str, Any]:
             # JavaScript exporters cut long text in the middle of a surrogate pair.
             fields[key] = storable(value)
     return fields
+
+
+def _refuse_long_list(values: list[Any]) -> None:
+    # Turning JSON into messages is slow, so the count of spans can't wait until afterwards.
+    if len(values) > BODY_VALUES:
+        raise TooLarge(f"A list in an export may hold at most {BODY_VALUES:,} values.")
 
 
 def _hex_as_base64(digits: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.utils.module_loading import import_string
 from drf_spectacular.types import OpenApiTypes
@@ -41,6 +41,16 @@ def _description(summary: str, message: str) -> dict[str, Any]:
     }
 
 
+def is_export(request: HttpRequest) -> bool:
+    return any(each.resolve(request.path_info[1:]) for each in urlpatterns)
+
+
+def export_refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    content_type = PROTOBUF if request.content_type == PROTOBUF else JSON
+    body = import_string(f"{_EXPORTS}.status_of")(message, content_type)
+    return HttpResponse(body, status=status, content_type=content_type)
+
+
 class ExportView(ExecutionView):
     def accept(self, request: Request, signal: str) -> HttpResponse:
         content_type = request._request.content_type or ""
@@ -55,10 +65,10 @@ class ExportView(ExecutionView):
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(response, Response) and response.status_code >= 400:
-            content_type = PROTOBUF if request._request.content_type == PROTOBUF else JSON
-            status = import_string(f"{_EXPORTS}.status_of")(response.data["error"], content_type)
-            headers = dict(response.items()) | {"Content-Type": content_type}
-            response = HttpResponse(status, status=response.status_code, headers=headers)
+            refusal = export_refusal(request._request, response.status_code, response.data["error"])
+            for name, value in response.items():
+                refusal.headers.setdefault(name, value)
+            response = refusal
         return super().finalize_response(request, response, *args, **kwargs)
 
 

@@ -104,7 +104,7 @@ def test_a_refused_edit_leaves_the_request_waiting(manager, ask, heard, request_
 def test_checking_an_edit_gives_up_on_a_schema_that_would_never_finish(
     manager, ask, monkeypatch, slow
 ):
-    monkeypatch.setattr("attention.schemas.SECONDS_ALLOWED", 0.05)
+    monkeypatch.setattr("attention.schemas.SCHEMA_SECONDS", 0.05)
 
     answer = manager.approve(ask(schema=slow), arguments="a" * 80 + "!")
 

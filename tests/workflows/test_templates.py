@@ -64,7 +64,7 @@ def test_blocks_nested_thousands_deep_do_not_fail():
 
 
 def test_loops_that_multiply_without_end_are_refused(monkeypatch):
-    monkeypatch.setattr("workflows.templates.MOST_REPEATS", 1000)
+    monkeypatch.setattr("workflows.templates.TEMPLATE_STEPS", 1000)
     with pytest.raises(TooLarge):
         render("{{#tasks}}" * 40 + "{{/tasks}}" * 40, CONTEXT)
 

@@ -8,12 +8,11 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 
+from core.limits import FILE_CHARACTERS, YAML_DEPTH, YAML_VALUES
 from workflows.format.problems import BrokenFile
 
 Location = tuple[str | int, ...]
 
-MOST_VALUES = 10_000
-DEEPEST_NESTING = 20
 FRONTMATTER = re.compile(r"\A\s*^---[ \t]*\n(?P<yaml>.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.M)
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 NULL, MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
@@ -93,17 +92,24 @@ class _Reader:
     def __init__(self, first_line: int) -> None:
         self.first_line = first_line
         self.lines: dict[Location, int] = {}
-        self.values = 0
+        self.values = self.characters = 0
 
     def line(self, node: yaml.Node) -> int:
         return self.first_line + node.start_mark.line
 
-    def read(self, node: yaml.Node, location: Location, depth: int = 0) -> Any:
-        self.values += 1
-        if self.values > MOST_VALUES or depth > DEEPEST_NESTING:
+    def measure(self, node: yaml.Node, depth: int) -> None:
+        """Count a value each time that an alias repeats it."""
+        if isinstance(node, yaml.ScalarNode):
+            self.characters += len(node.value)
+        else:
+            self.values += len(node.value)
+        if self.values > YAML_VALUES or self.characters > FILE_CHARACTERS or depth > YAML_DEPTH:
             raise BrokenFile(
                 "The YAML is too large or too deeply nested.", "Simplify it.", self.line(node)
             )
+
+    def read(self, node: yaml.Node, location: Location, depth: int = 0) -> Any:
+        self.measure(node, depth)
         self.lines.setdefault(location, self.line(node))
         if isinstance(node, yaml.MappingNode):
             return self.read_mapping(node, location, depth)
@@ -122,6 +128,7 @@ class _Reader:
                 raise BrokenFile(
                     "A key must be a word.", "Quote a value that starts with '{{'.", self.line(key)
                 )
+            self.measure(key, depth)
             if key.value in own:
                 raise BrokenFile(f"'{key.value}' is set twice.", "Keep one.", self.line(key))
             if key.tag == MERGE and isinstance(value, yaml.MappingNode):

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
+from core.limits import FILE_CHARACTERS
 from workflows.format.lock import LOCK_PATH
 from workflows.format.paths import is_brain_file, is_ignored
 from workflows.format.problems import BrokenFile, InvalidBrain, Problem
 
-LARGEST_FILE = 1_000_000
-
 
 def oversized() -> BrokenFile:
-    return BrokenFile(f"The file is over {LARGEST_FILE:,} characters.", "Split it.")
+    return BrokenFile(f"The file is over {FILE_CHARACTERS:,} characters.", "Split it.")
 
 
 class Folder(Mapping[str, str]):
@@ -66,7 +65,7 @@ class Folder(Mapping[str, str]):
 
 def _read(file: Path) -> str:
     try:
-        if file.stat().st_size > 4 * LARGEST_FILE:
+        if file.stat().st_size > 4 * FILE_CHARACTERS:
             raise oversized()
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from core.limits import FILE_CHARACTERS
 from workflows.format import paths
 from workflows.format.definition import BrainDefinition, FileKind, ListedFile
 from workflows.format.documents import Document, normalise, read_document
 from workflows.format.fields import Spec
-from workflows.format.folder import LARGEST_FILE, oversized
+from workflows.format.folder import oversized
 from workflows.format.knowledge import BlueprintEntrySpec, BlueprintSpec, SkillBookSpec, SkillSpec
 from workflows.format.manifest import MANIFEST_PATHS, Manifest
 from workflows.format.problems import BrokenFile, Problem, suggestion
@@ -147,7 +148,7 @@ class _Loader:
         self.seen.add(path)
         try:
             text = normalise(self.files[path])
-            if len(text) > LARGEST_FILE:
+            if len(text) > FILE_CHARACTERS:
                 raise oversized()
             document = read_document(text, markdown=kind.is_markdown)
         except BrokenFile as fault:

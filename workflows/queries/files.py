@@ -1,6 +1,5 @@
 """A brain's files, their history, and how one version differs from another."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from django.db.models import QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain
+from core.diffs import hunks
 from workflows.format import FileKind
 from workflows.format.lock import LOCK_PATH, digest_of, write_lock
 from workflows.models import BrainFile, FileVersion, Release, ReleaseCause
@@ -58,14 +58,9 @@ def changes_in(release: Release) -> list[FileChange]:
 
 
 def unified_diff(path: str, before: str, after: str) -> str:
-    lines = difflib.unified_diff(
-        _lines(before),
-        _lines(after),
-        f"a/{path}" if before else "/dev/null",
-        f"b/{path}" if after else "/dev/null",
-        lineterm="",
-    )
-    return "\n".join(lines)
+    old, new = f"a/{path}" if before else "/dev/null", f"b/{path}" if after else "/dev/null"
+    lines = list(hunks(_lines(before), _lines(after)))
+    return "\n".join([f"--- {old}", f"+++ {new}", *lines]) if lines else ""
 
 
 def _lines(text: str) -> list[str]:

@@ -4,7 +4,8 @@ from typing import Any
 
 import orjson
 
-from core.limits import JSON_DEPTH
+from core.json_limits import has_more_values
+from core.limits import BODY_VALUES, JSON_DEPTH
 from workflows.spans.records import Attributes
 
 LARGEST_COUNT = 2**31 - 1
@@ -13,6 +14,10 @@ LARGEST_COUNT = 2**31 - 1
 def decoded(value: Any) -> Any:
     """Structured values usually travel as JSON in a string. Other text is returned as it is."""
     if not isinstance(value, str):
+        return value
+    if len(value) > BODY_VALUES and has_more_values(
+        value.encode(errors="replace"), than=BODY_VALUES
+    ):
         return value
     try:
         return orjson.loads(value)
