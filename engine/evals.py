@@ -8,6 +8,7 @@ from accounts.permissions import Permission
 from core.errors import Conflict
 from core.transactions import atomically
 from engine.runs.starting import start_run
+from workflows.actors import trees_of
 from workflows.format import WorkflowSpec
 from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
 from workflows.queries.releases import definition_of
@@ -78,4 +79,5 @@ def _start(actor: Actor, subject: Run, spec: WorkflowSpec, *, hops: int) -> Run:
         subject=subject,
         input=f"Evaluate run {subject.reference}.",
         hops=hops,
+        caused_by=list(trees_of(subject)),
     )

@@ -9,7 +9,7 @@ from django.db.models import Count, QuerySet
 
 from accounts.actor import Actor
 from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
-from workflows.models import Workflow
+from workflows.models import Origin, Run, Workflow
 
 RECORD_LENGTH = 200
 
@@ -25,6 +25,13 @@ def find_task(actor: Actor, name: str | UUID) -> Task:
 def tasks_of(entry: Entry) -> QuerySet[Task]:
     """Oldest first."""
     return entry.tasks.select_related("workflow", "assignee__user").order_by("created_at", "id")
+
+
+def task_behind(run: Run) -> Task | None:
+    """The task that started the run, or the run that called it. Never that of its approver."""
+    while run.origin == Origin.TOOL and run.parent:
+        run = run.parent
+    return Task.objects.select_related("entry").filter(run=run).first()
 
 
 def open_task_counts(actor: Actor) -> dict[UUID | None, int]:

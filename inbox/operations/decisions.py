@@ -45,10 +45,11 @@ def require_right_to_approve(actor: Actor, task: Task) -> None:
         actor.require_decision(task.assignee_id)
         return
     actor.require(Permission.APPROVE)
-    if actor.cause.tree in (*task.authors, *task.entry.authors):
+    # The trees behind the run count too, or an agent could start another to approve for it.
+    if {*actor.cause.trees} & {*task.authors, *task.entry.authors}:
         raise Forbidden(
-            f"This run's call tree created, edited or caused task {task.reference}, "
-            "so someone else must approve it."
+            f"This run's call tree, or one that led to it, created, edited or caused task "
+            f"{task.reference}, so someone else must approve it."
         )
 
 

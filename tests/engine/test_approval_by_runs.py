@@ -162,3 +162,49 @@ def test_a_loop_through_evals_ends_although_every_entry_has_depth_one(api, deplo
     assert (
         sorted(Run.objects.values_list("workflow__code", flat=True)) == ["EVAL"] * 3 + ["FIX"] * 3
     )
+
+
+def test_a_run_cannot_start_another_to_approve_for_it(api, deploy, model, work):
+    stamps = calling("update_inbox_task", inbox_task_reference="{{task.action}}", status="RUNNING")
+    deploy(
+        workflow("WF", model=OPENAI, tools=INBOX_TOOLS)
+        | workflow("STAMP", type="TRIGGERED", trigger="inbox:NEVER", input_tools=stamps)
+        | workflow("FIX", type="TRIGGERED"),
+        model.variables,
+    )
+    on_entry = {"inbox_entry_reference": Inbox(api, work).file()["reference"]}
+    model.script(call("add_inbox_task", **on_entry, workflow_code="FIX"), say("Ok"))
+    api.post("/workflows/WF/run/sync", {"inputMessage": "Go"})
+    work()
+    run, task = Run.objects.get(), Task.objects.get()
+
+    asks = call("add_inbox_task", **on_entry, workflow_code="STAMP", instructions=task.reference)
+    model.script(asks, say("Ok"))
+    api.post(f"/runs/{run.id}/messages", {"inputMessage": "Have it approved"})
+    work()
+
+    assert "someone else must approve it" in Run.objects.get(workflow__code="STAMP").error
+    assert Task.objects.get(id=task.id).status == "AWAITING_APPROVAL"
+
+
+def test_a_run_cannot_approve_what_its_own_eval_led_to(api, deploy, model, work):
+    finding = calling("create_inbox_entry", title="Finding", body="b", routing_type="FAULT")
+    deploy(
+        workflow("WF", model=OPENAI, tools=INBOX_TOOLS)
+        | workflow("EVAL", type="TRIGGERED", trigger="workflowrun:complete", input_tools=finding)
+        | workflow("FIX", type="TRIGGERED", trigger="inbox:FAULT:high:5"),
+        model.variables,
+        learning_mode="high",
+    )
+    model.script(say("Please file a fault."))
+    api.post("/workflows/WF/run/sync", {"inputMessage": "Go"})
+    work()
+    run = Run.objects.get()
+    api.post(f"/runs/{run.id}/eval")
+    work()
+
+    model.script(approving(Task.objects.get().reference), say("Done."))
+    api.post(f"/runs/{run.id}/messages", {"inputMessage": "Approve it"})
+    work()
+
+    assert "someone else must approve it" in last_result(run)
