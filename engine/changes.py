@@ -10,7 +10,7 @@ from attention.operations.requests import Request, request_decision
 from core.errors import Conflict
 from core.transactions import atomically
 from engine.publishing import checked, publish
-from inbox.models import Task
+from inbox.queries import task_behind
 from workflows.format import BrainDefinition, InvalidBrain, LoadedBrain, Problem
 from workflows.format.capabilities import capability_changes
 from workflows.format.edits import Edit
@@ -118,9 +118,7 @@ def _proposal(
 
 
 def _provenance(run: Run | None, summary: str, *, author: str, approver: str = "") -> Provenance:
-    """The task is the one that started the run, or the run that called it."""
-    tasks = Task.objects.select_related("entry")
-    task = tasks.filter(run=run.root_id or run.id).first() if run else None
+    task = task_behind(run) if run else None
     return Provenance(
         ReleaseCause.EDIT,
         summary,

@@ -31,19 +31,7 @@ def publish(
         actor=actor, brain=brain, definition=definition, provenance=provenance, at=at
     )
     codes = [
-        code
-        for code in before.workflows
-        if _what_runs(before, code) != _what_runs(definition, code)
+        code for code in before.workflows if before.parts_of(code) != definition.parts_of(code)
     ]
     note_workflows_changed(actor=actor, brain=brain, codes=codes)
     return release
-
-
-def _what_runs(brain: BrainDefinition, code: str) -> object:
-    """What an approver is shown of a workflow: the file, and the tools that it can call."""
-    workflow = brain.workflows.get(code)
-    if workflow is None:
-        return None
-    called = [call.tool for call in workflow.input_tools]
-    names = (*workflow.tools, *workflow.available_tools, *called)
-    return workflow, [brain.tools.get(name) for name in names]

@@ -113,3 +113,22 @@ class BrainDefinition:
         codes = {code for part in parts for code in part.injected_skills + part.available_skills}
         skills = {self.skills[code].path for code in codes if code in self.skills}
         return skills | {part.path for part in parts}
+
+    def parts_of(self, code: str) -> list[object]:
+        """All that shapes a run of this workflow, down to the workflows that it calls."""
+        parts: list[object] = []
+        codes = [code]
+        for each in codes:  # It grows as calls are found.
+            if workflow := self.workflows.get(each):
+                tools = [self.tools[name] for name in workflow.all_tools if name in self.tools]
+                connectors = [self.connectors.get(tool.api.connector) for tool in tools if tool.api]
+                prompt = [self.files[path].text for path in sorted(self.paths_behind(workflow))]
+                parts += [workflow, prompt, tools, connectors]
+                called = {tool.workflow.code for tool in tools if tool.workflow}
+                codes += sorted(called.difference(codes))
+        return parts
+
+    def names_for(self, system_tool: str, workflow: WorkflowSpec) -> list[str]:
+        """The names under which this workflow can call a system tool."""
+        declared = {name: tool.system and tool.system.tool for name, tool in self.tools.items()}
+        return [name for name in workflow.all_tools if declared.get(name, name) == system_tool]

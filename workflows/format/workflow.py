@@ -94,6 +94,10 @@ class WorkflowSpec(Spec):
         return self.model.lower() != "none"
 
     @property
+    def all_tools(self) -> tuple[str, ...]:
+        return (*self.tools, *self.available_tools, *(call.tool for call in self.input_tools))
+
+    @property
     def is_eval(self) -> bool:
         return self.type == "EVAL" or bool(self.triggers_from("workflowrun"))
 

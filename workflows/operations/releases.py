@@ -22,6 +22,7 @@ from workflows.models import (
     WorkflowChange,
 )
 from workflows.queries.releases import definition_of
+from workflows.queries.skills import paths_loaded_lately
 
 
 @dataclass(frozen=True)
@@ -136,11 +137,14 @@ def _mark_workflows(
 ) -> None:
     """A workflow that is new has nothing to be compared with, and gets no mark."""
     specs = definition.workflows
-    touched = [
-        code
-        for code, spec in specs.items()
-        if spec != before.workflows.get(code) or definition.paths_behind(spec) & paths
-    ]
+    changed_skills = paths & {skill.path for skill in before.skills.values()}
+
+    def is_touched(workflow: Workflow) -> bool:
+        spec = specs[workflow.code]
+        if spec != before.workflows.get(spec.code) or definition.paths_behind(spec) & paths:
+            return True
+        return bool(changed_skills and changed_skills & paths_loaded_lately(workflow, before))
+
     WorkflowChange.objects.bulk_create(
         WorkflowChange(
             brain_id=release.brain_id,
@@ -149,7 +153,8 @@ def _mark_workflows(
             at=release.created_at,
             release=release,
         )
-        for workflow in Workflow.objects.filter(brain=release.brain_id, code__in=touched)
+        for workflow in Workflow.objects.filter(brain=release.brain_id, code__in=specs)
+        if is_touched(workflow)
     )
 
 
