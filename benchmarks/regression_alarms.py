@@ -7,7 +7,7 @@ import random
 import sys
 from collections.abc import Callable
 
-from grading.cusum import Cusum
+from grading.cusum import DropTest
 
 SEED = 1
 MEAN = 75
@@ -15,6 +15,7 @@ DEVIATION = 15
 DROP = 15
 STEADY_STREAM = 1_000
 BEFORE_DROP = 200
+IMPROVED_FOR = 100
 
 Grader = Callable[[random.Random, float], int]
 
@@ -36,7 +37,7 @@ def pass_or_fail(chance: random.Random, mean: float) -> int:
 
 def false_alarm_rate(grade: Grader, streams: int) -> float:
     chance = random.Random(SEED)
-    alarms = sum(_alarms(Cusum(), grade, chance, MEAN, STEADY_STREAM) for _ in range(streams))
+    alarms = sum(_alarms(DropTest(), grade, chance, MEAN, STEADY_STREAM) for _ in range(streams))
     return alarms / streams
 
 
@@ -45,13 +46,25 @@ def catch_rate(grade: Grader, streams: int, *, within: int, drop: int = DROP) ->
     chance = random.Random(SEED)
     caught = 0
     for _ in range(streams):
-        test = Cusum()
+        test = DropTest()
         if not _alarms(test, grade, chance, MEAN, BEFORE_DROP):
             caught += _alarms(test, grade, chance, MEAN - drop, within)
     return caught / streams
 
 
-def _alarms(test: Cusum, grade: Grader, chance: random.Random, mean: float, runs: int) -> bool:
+def undoing_catch_rate(grade: Grader, streams: int, *, within: int) -> float:
+    """The grades rise by as much as they later drop."""
+    chance = random.Random(SEED)
+    caught = 0
+    for _ in range(streams):
+        test = DropTest()
+        periods = ((MEAN - DROP, BEFORE_DROP), (MEAN, IMPROVED_FOR))
+        if not any(_alarms(test, grade, chance, mean, runs) for mean, runs in periods):
+            caught += _alarms(test, grade, chance, MEAN - DROP, within)
+    return caught / streams
+
+
+def _alarms(test: DropTest, grade: Grader, chance: random.Random, mean: float, runs: int) -> bool:
     return any(test.observe(grade(chance, mean)) for _ in range(runs))
 
 
@@ -60,14 +73,16 @@ def _as_grade(value: float) -> int:
 
 
 def main(streams: int) -> None:
-    print("| Grades | False alarms | 15 points in 40 | 15 points in 200 | 40 points in 40 |")
-    print("| --- | --- | --- | --- | --- |")
+    drops = "15 points in 40 | 15 points in 200 | 40 points in 40 | A rise undone, in 40"
+    print(f"| Grades | False alarms | {drops} |")
+    print("| --- | --- | --- | --- | --- | --- |")
     for grade in (bell_shaped, skewed, pass_or_fail):
         rates = [
             false_alarm_rate(grade, streams),
             catch_rate(grade, streams, within=40),
             catch_rate(grade, streams, within=200),
             catch_rate(grade, streams, within=40, drop=40),
+            undoing_catch_rate(grade, streams, within=40),
         ]
         name = grade.__name__.replace("_", " ").capitalize()
         print(f"| {name} | " + " | ".join(f"{rate:.1%}" for rate in rates) + " |")

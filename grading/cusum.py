@@ -1,6 +1,7 @@
 """A self-starting CUSUM: it learns a stream's level and spread, and notices a lasting drop."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 WARM_UP = 50
@@ -30,11 +31,14 @@ class Cusum:
                 self.low_total += grade
             else:
                 self.forget_evidence()
+        self.learn(grade)
+        return self.evidence > THRESHOLD
+
+    def learn(self, grade: float) -> None:
         self.count += 1
         distance = grade - self.mean
         self.mean += distance / self.count
         self.squares += distance * (grade - self.mean)
-        return self.evidence > THRESHOLD
 
     def forget_evidence(self) -> None:
         self.evidence, self.low_count, self.low_total = 0.0, 0, 0.0
@@ -52,3 +56,36 @@ class Cusum:
         deviation = max(math.sqrt(self.squares / (self.count - 1)), SMALLEST_DEVIATION)
         below = (self.mean - grade) / (deviation * math.sqrt(1 + 1 / self.count))
         return max(-LARGEST_SURPRISE, min(below, LARGEST_SURPRISE))
+
+
+class DropTest:
+    """Holds grades to the level of them all, and to the level since they last rose.
+
+    The first alone would miss a drop that only undoes an improvement.
+    """
+
+    def __init__(self) -> None:
+        self._grades: list[float] = []
+        self._levels = [Cusum()]
+        self._rise = Cusum()  # It is given the grades negated, so that a rise is a drop.
+
+    def observe(self, grade: float) -> Cusum | None:
+        """Take in the next grade. If the stream has dropped, gives the test that says so."""
+        self._grades.append(grade)
+        dropped = [level for level in self._levels if level.observe(grade)]
+        if self._rise.observe(-grade):
+            risen = self._grades[-self._rise.low_count :]
+            self._levels[1:] = [_at_level_of(risen)]
+            self._rise = _at_level_of(-each for each in risen)
+        return dropped[-1] if dropped else None
+
+    def forget_evidence(self) -> None:
+        for level in self._levels:
+            level.forget_evidence()
+
+
+def _at_level_of(grades: Iterable[float]) -> Cusum:
+    test = Cusum()
+    for grade in grades:
+        test.learn(grade)
+    return test

@@ -21,19 +21,23 @@ NEAREST_GRADES = 1_000
 _SAMPLE = f"""(
     SELECT COUNT(*) || ' ' || COALESCE(SUM(grading) || ' ' || SUM(grading * grading), '0 0')
     FROM (
-        SELECT grading FROM {Run._meta.db_table}
+        SELECT grading, version FROM {Run._meta.db_table}
         WHERE workflow_id = mark.workflow_id AND grading IS NOT NULL
             AND created_at >= {{start}} AND created_at < {{end}}
         ORDER BY created_at {{order}}, id {{order}} LIMIT {NEAREST_GRADES}
-    ) AS nearest
+    ) AS nearest {{only}}
 )"""
+# An outside agent may go back to an older version, or run two at once.
+_OF_THIS_VERSION = "WHERE mark.release_id IS NOT NULL OR nearest.version IN (mark.version, '')"
 # The ORM can't aggregate over a correlated LIMIT, and a query for each change would be too slow.
 # The period before a change begins at the last change that a graded run followed, so several
 # edits in a row are compared with what ran before them all.
 _CHANGES = f"""
     SELECT mark.*,
-        {_SAMPLE.format(start="mark.earlier", end="mark.at", order="DESC")} AS sample_before,
-        {_SAMPLE.format(start="mark.at", end="mark.later", order="ASC")} AS sample_after
+        {_SAMPLE.format(start="mark.earlier", end="mark.at", order="DESC", only="")}
+            AS sample_before,
+        {_SAMPLE.format(start="mark.at", end="mark.later", order="ASC", only=_OF_THIS_VERSION)}
+            AS sample_after
     FROM (
         SELECT this.*, COALESCE(LEAD(at) OVER (ORDER BY at, id), %(last)s) AS later, COALESCE((
             SELECT MAX(at) FROM {WorkflowChange._meta.db_table}

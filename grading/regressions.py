@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 from uuid import UUID
 
-from grading.cusum import Cusum
+from grading.cusum import DropTest
 from workflows.models import Run, Workflow, WorkflowChange
 
 REPLAYED_GRADES = 2_000
@@ -41,25 +41,25 @@ def find_drop(workflow: Workflow, *, after: Run | None) -> Drop | None:
     grades = _latest_grades(workflow, after)
     # With older grades out of view, the first half only sets the level. It has been looked at.
     first_judged = REPLAYED_GRADES // 2 if len(grades) == REPLAYED_GRADES else 0
-    test, drop = Cusum(), None
+    test, drop = DropTest(), None
     for position, graded in enumerate(grades):
         if position <= first_judged:
             test.forget_evidence()
-        if test.observe(graded.grade):
-            start = position + 1 - test.low_count
+        if level := test.observe(graded.grade):
+            start = position + 1 - level.low_count
             found = Drop(
                 run_id=graded.run_id,
                 at=graded.at,
-                before=test.mean_before,
-                after=test.mean_since,
-                count_before=test.count - test.low_count,
-                count_after=test.low_count,
+                before=level.mean_before,
+                after=level.mean_since,
+                count_before=level.count - level.low_count,
+                count_after=level.low_count,
                 suspect_from=grades[max(start - SUSPECT_WITHIN_GRADES, 0)].at,
             )
             recent = fmean(each.grade for each in grades[start:][-RECENT_GRADES:])
             if recent < (found.before + found.after) / 2:
                 drop = found
-            test = Cusum()
+            test = DropTest()
     return drop
 
 

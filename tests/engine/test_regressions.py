@@ -143,3 +143,16 @@ def test_only_grades_that_were_due_count_as_missing(brain, deploy, judge, grades
     sweep("watch for stalled grading")
 
     assert Item.objects.exists() == is_stalled
+
+
+def test_a_drop_that_only_undoes_an_improvement_is_caught_and_measured_from_it(api, brain, work):
+    graded_runs(brain, "agent", around(60, 400) + around(80, 60, seed=3), start=days_ago(2))
+    work()
+    assert not Item.objects.exists()
+
+    api.post("/runs", {"workflowCode": "agent", "version": "3"})
+    graded_runs(brain, "agent", around(60, 25, seed=4), start=days_ago(0))
+    work()
+
+    alert = Item.objects.get().payload
+    assert (alert["version"], alert["before"]) == ("3", pytest.approx(80, abs=4))

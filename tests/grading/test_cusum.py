@@ -1,9 +1,9 @@
 from benchmarks.regression_alarms import bell_shaped, catch_rate, false_alarm_rate
-from grading.cusum import Cusum
+from grading.cusum import DropTest
 
 
 def alarms(grades):
-    test = Cusum()
+    test = DropTest()
     return any(test.observe(grade) for grade in grades)
 
 

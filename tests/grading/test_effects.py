@@ -8,7 +8,7 @@ from grading.statistics import Sample, interval_of_difference
 from inbox.models import Entry
 from tests.support.graded import around, days_ago, graded_runs
 from tests.support.tenants import workflow
-from workflows.models import Release, Workflow
+from workflows.models import Release, Run, Workflow
 
 
 @pytest.fixture
@@ -124,3 +124,14 @@ def test_a_change_that_did_nothing_gets_a_verdict_about_one_time_in_twenty():
     ]
 
     assert 70 < sum(low > 0 or high < 0 for low, high in intervals) < 130
+
+
+def test_runs_of_the_version_that_an_agent_went_back_to_do_not_count_for_the_bad_one(api, version):
+    version("1", 9, [80, 90] * 10)
+    version("2", 7, [40, 50] * 5)
+    gone_back = graded_runs(Workflow.objects.get().brain, "agent", [80, 90] * 99, start=days_ago(5))
+    Run.objects.filter(id__in=[run.id for run in gone_back]).update(version="1")
+
+    change = changes(api)["2"]
+
+    assert (change["after"], change["countAfter"], change["verdict"]) == (45, 10, "worse")
