@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.models import Brain, BrainKey, Invitation, Member, Organisation, User
+from accounts.models import ActorKind, Brain, BrainKey, Invitation, Member, Organisation, User
 from accounts.secrets import TOKEN_PREFIX, digest_of
 from core.errors import Invalid, NotFound, Unauthenticated
 from core.text import is_storable, reveal
@@ -68,6 +68,13 @@ def actor_of_key(secret: str) -> Actor:
     if secret.startswith(TOKEN_PREFIX):
         raise Unauthenticated("This call takes a brain key, not a personal token.")
     raise Unauthenticated("This brain key is unknown or has been revoked.")
+
+
+def require_unrevoked(actor: Actor) -> None:
+    """For a call that outlasts the moment at which its key was checked."""
+    is_key = actor.kind == ActorKind.KEY
+    if is_key and not BrainKey.objects.filter(id=str(actor.id), revoked_at=None).exists():
+        raise Unauthenticated("This brain key has been revoked.")
 
 
 def memberships_of_token(secret: str) -> list[Member]:

@@ -15,12 +15,12 @@ from engine.evals import start_eval
 from engine.runs.recording import record_run
 from grading.operations import grade_run
 from workflows.filters import RunFilter
-from workflows.models import Band, Run, RunStatus
+from workflows.models import INCOMPLETE, Band, Run, RunStatus
 from workflows.queries.runs import find_run
 
 _LISTED = (
     *("id", "reference", "workflow__code", "status", "version", "trace_id", "start_of_response"),
-    *("grading", "band", "grading_entry_reference", "created_at"),
+    *("grading", "band", "grading_entry_reference", "created_at", "notes"),
 )
 
 
@@ -57,6 +57,7 @@ class RunSummary(Shape):
     workflowCode = Text()
     version = Text(allow_null=True)
     status = serializers.ChoiceField(RunStatus.values)
+    incomplete = serializers.BooleanField(help_text="A trace whose root span has not arrived.")
     response = Text(allow_null=True)
     responseTruncated = serializers.BooleanField(help_text="Only ever true in a list.")
     grading = serializers.IntegerField(allow_null=True)
@@ -138,6 +139,7 @@ def _summary(run: Any, workflow_code: str) -> dict[str, object]:
         "workflowCode": workflow_code,
         "version": run.version or None,
         "status": run.status,
+        "incomplete": INCOMPLETE in run.notes,
         "grading": run.grading,
         "band": run.band,
         "inboxEntryReference": run.grading_entry_reference or None,

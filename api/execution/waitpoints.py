@@ -28,7 +28,7 @@ from attention.operations.collection import claim_waitpoint, report_outcome
 from attention.operations.messages import send_message
 from attention.operations.waitpoints import as_it_stands, withdraw_waitpoint
 from attention.queries.waitpoints import describe_waitpoint
-from core.errors import Invalid
+from core.errors import Invalid, Unauthenticated
 from engine.feed.waiting import read_waitpoint, wait_for_decision
 
 LONGEST_WAIT_SECONDS = 120
@@ -76,7 +76,10 @@ class WaitpointView(ExactView):
             return Response(describe_waitpoint(waitpoint))
 
         async def decision() -> orjson.Fragment:
-            decided = await wait_for_decision(self.actor, waitpoint.id, seconds)
+            try:
+                decided = await wait_for_decision(self.actor, waitpoint.id, seconds)
+            except Unauthenticated:
+                decided = waitpoint  # The 200 has gone out. The next poll gets the 401.
             return orjson.Fragment(as_exact_json(describe_waitpoint(decided)))
 
         return answer_later(decision)

@@ -3,7 +3,8 @@
 import uuid
 from typing import Any, ClassVar
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_snake
 
 from accounts.actor import Actor
 from attention.models import Waitpoint, WaitpointStatus
@@ -36,6 +37,12 @@ class Collecting(Arguments):
 
 
 class RequestApproval(Collecting):
+    @model_validator(mode="before")
+    @classmethod
+    def _spelt_either_way(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The same request is camelCase at POST /waitpoints."""
+        return {to_snake(name): value for name, value in given.items()}
+
     key: str = Field(description="Unique to this request. The same key finds the same request.")
     title: str = Field(description="What you want to do, in one line.")
     body: str = Field("", description="Why, in markdown.")

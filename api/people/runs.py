@@ -16,13 +16,13 @@ from api.people.pages import (
 )
 from api.people.view import WORKSPACE, PeopleView
 from workflows.filters import RunFilter
-from workflows.models import Band, Run, RunStatus, Step
+from workflows.models import INCOMPLETE, Band, Run, RunStatus, Step
 from workflows.queries.runs import find_run
 from workflows.queries.transcript import steps_of
 
 _LISTED = (
     *("id", "reference", "status", "grading", "band", "grading_entry_reference", "created_at"),
-    *("brain__slug", "workflow__code"),
+    *("brain__slug", "workflow__code", "trace_id", "notes"),
 )
 _LAST_STEP = 999_999_999
 
@@ -33,6 +33,8 @@ class RunRow(Shape):
     brain = Text()
     workflow_code = Text()
     status = serializers.ChoiceField(RunStatus.values)
+    trace_id = Text(allow_null=True)
+    incomplete = serializers.BooleanField(help_text="A trace whose root span has not arrived.")
     grading = serializers.IntegerField(allow_null=True)
     band = serializers.ChoiceField(Band.values, allow_null=True)
     inbox_entry_reference = Text(allow_null=True)
@@ -98,6 +100,8 @@ def _row(run: Run) -> dict[str, Any]:
         "brain": run.brain.slug,
         "workflow_code": run.workflow.code,
         "status": run.status,
+        "trace_id": run.trace_id,
+        "incomplete": INCOMPLETE in run.notes,
         "grading": run.grading,
         "band": run.band,
         "inbox_entry_reference": run.grading_entry_reference or None,

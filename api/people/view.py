@@ -20,8 +20,16 @@ class PeopleView(ApiView):
 
     def authenticate(self, secret: str) -> Actor:
         self.memberships = memberships_of_token(secret)
-        self.member = self.choose_membership(self.request.query_params.get("workspace_id", ""))
+        self.member = self.choose_membership(self._workspace_named().lower())
         return Actor.of_member(self.member)
+
+    def _workspace_named(self) -> str:
+        """In the query, or beside the other fields of a body, which then need not know of it."""
+        named = self.request.query_params.get("workspace_id", "")
+        if self.request.method != "GET" and isinstance(body := self.request.data, dict) and body:
+            in_body = str(body.pop("workspace_id", None) or "")
+            return named or in_body
+        return named
 
     def choose_membership(self, workspace: str) -> Member:
         if not workspace and len(self.memberships) > 1:

@@ -29,8 +29,7 @@ def claim_waitpoint(*, actor: Actor, waitpoint: Waitpoint, claimant: str) -> Wai
     waitpoint = waitpoint.locked()
     if waitpoint.status != WaitpointStatus.APPROVED:
         raise Conflict(f"Only an approved request can be claimed. This one is {waitpoint.status}.")
-    if waitpoint.parks_run and actor.id != waitpoint.run_id:
-        raise Conflict("This approval belongs to the run that asked for it.")
+    _require_asker(actor, waitpoint)
     if waitpoint.claimed_at:
         _require_claimant(waitpoint, claimant)
         return waitpoint
@@ -55,6 +54,7 @@ def report_outcome(
     if len(detail) > NOTE_CHARACTERS:
         detail = f"{detail[:NOTE_CHARACTERS]}… (cut from {len(detail):,} characters)"
     waitpoint = waitpoint.locked()
+    _require_asker(actor, waitpoint)
     if not waitpoint.claimed_at:
         raise Conflict("Claim this request before you act on it and report the outcome.")
     if claimant:
@@ -92,6 +92,11 @@ def _return_to_feed(waitpoint: Waitpoint) -> None:
             deadline=None,
         )
         queue_deliveries(item, assignee=waitpoint.assignee)
+
+
+def _require_asker(actor: Actor, waitpoint: Waitpoint) -> None:
+    if waitpoint.parks_run and actor.id != waitpoint.run_id:
+        raise Conflict("This approval belongs to the run that asked for it.")
 
 
 def _require_claimant(waitpoint: Waitpoint, claimant: str) -> None:

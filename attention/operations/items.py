@@ -36,6 +36,8 @@ APPROVE_OR_REJECT = [
 
 # What a repeat replaces on its thread's row.
 _LATEST = ("source_id", "title", "body", "payload", "sender_name", "priority")
+# How many of its latest sources an open thread remembers, so that an action can reach them all.
+SOURCES_KEPT = 200
 
 
 @atomically
@@ -158,6 +160,9 @@ def _raise_in_thread(latest: Item, thread_key: str, member: Member | None) -> It
     ranks = Priority.values
     is_news = not item.is_open or ranks.index(latest.priority) > ranks.index(item.priority)
     actions = {action["id"]: action for action in (*item.actions, *latest.actions)}
+    if item.is_open and item.actions:
+        earlier = [item.source_id, *item.payload.get("earlier_source_ids", ())]
+        latest.payload["earlier_source_ids"] = earlier[: SOURCES_KEPT - 1]
     changes = {name: getattr(latest, name) for name in _LATEST}
     bring_back(item, count=item.count + 1, actions=list(actions.values()), **changes)
     if is_news:

@@ -9,9 +9,9 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
 from accounts.queries import active_member
-from attention.models import Waitpoint, WaitpointStatus
+from attention.models import Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.items import close_items, readdress_items
-from core.errors import Conflict
+from core.errors import Conflict, Forbidden
 from core.transactions import atomically
 from core.wakeups import announce
 from workflows.models import Run
@@ -85,6 +85,9 @@ def _expire(waitpoint: Waitpoint) -> Waitpoint:
 def withdraw_waitpoint(*, actor: Actor, waitpoint: Waitpoint) -> Waitpoint:
     """The agent no longer needs an answer. Withdrawing twice is harmless."""
     actor.require(Permission.RUN)
+    # Withdrawing what somebody else asked would be rejecting it without a person.
+    if waitpoint.parks_run or waitpoint.type == WaitpointType.PROPOSAL:
+        raise Forbidden("One of the brain's own runs asked this, so only a person may end it.")
     waitpoint = lock(waitpoint)
     if waitpoint.status != WaitpointStatus.WITHDRAWN:
         require_pending(waitpoint)

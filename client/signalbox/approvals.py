@@ -108,6 +108,9 @@ def _ask(collection: str, requests: Sequence[Mapping[str, Any]]) -> Exchange[lis
     try:
         for request in requests:
             opened.append((yield from _open(collection, request)))
+        # Nothing is claimed until all is decided: a restart meanwhile would waste the approval.
+        for position, each in enumerate(opened):
+            opened[position] = replace(each, state=(yield from _wait(each)))
         for each in opened:
             decisions.append((yield from _collect(each)))
     except Unavailable as error:
@@ -131,7 +134,7 @@ def _open(collection: str, request: Mapping[str, Any]) -> Exchange[_Opened]:
 
 
 def _collect(opened: _Opened) -> Exchange[Decision]:
-    state = yield from _wait(opened)
+    state = opened.state
     decision = Decision(
         status=Status(state["status"]),
         id=state["id"],
@@ -139,6 +142,7 @@ def _collect(opened: _Opened) -> Exchange[Decision]:
         edited=bool(state.get("edited")),
         reason=state.get("reason") or "",
         decided_by=state.get("decidedBy"),
+        repeated=bool(state.get("repeatOf")),
     )
     if not (decision.approved and opened.claimant):
         return decision
@@ -147,7 +151,7 @@ def _collect(opened: _Opened) -> Exchange[Decision]:
     except Refused as refusal:
         if refusal.status != HTTPStatus.CONFLICT:
             raise
-        return replace(decision, status=Status.TAKEN, reason="")
+        return replace(decision, status=Status.TAKEN, reason="", outcome=state.get("outcome"))
     return replace(decision, claimant=opened.claimant)
 
 

@@ -102,7 +102,7 @@ class Signalbox(Client):
 
 
 class AsyncSignalbox(Client):
-    """The same calls as `Signalbox`, awaited. It holds no connection between calls."""
+    """The same calls as `Signalbox`, awaited. Within `async with`, they share connections."""
 
     request_approval = _awaitable(approvals.request_approval)
     request_approvals = _awaitable(approvals.request_approvals)
@@ -112,3 +112,10 @@ class AsyncSignalbox(Client):
     record_run = _awaitable(records.record_run)
     set_grade = _awaitable(records.set_grade)
     send_message = _awaitable(records.send_message)
+
+    async def __aenter__(self) -> Self:
+        self.transport.keep_connections()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.transport.aclose()

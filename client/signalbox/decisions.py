@@ -14,7 +14,7 @@ class Status(StrEnum):
     EXPIRED = "EXPIRED"
     WITHDRAWN = "WITHDRAWN"
     TAKEN = "TAKEN"
-    """Approved, but another caller claimed the approval first."""
+    """Approved, but the approval was claimed before: by another caller, or an earlier call."""
     UNAVAILABLE = "UNAVAILABLE"
     """The server stayed away, or answered with something that is not a decision."""
 
@@ -32,6 +32,10 @@ class Decision:
     """The person's words: a note, why they refused, or the answer to a question."""
     decided_by: str | None = None
     claimant: str | None = None
+    repeated: bool = False
+    """Nobody was asked: this run made the same call before, and it was rejected."""
+    outcome: Document | None = None
+    """With TAKEN, the `ok` and `detail` that whoever used the approval has reported."""
 
     @property
     def approved(self) -> bool:
@@ -50,6 +54,9 @@ class Decision:
                 f"{json.dumps(self.arguments, ensure_ascii=False)} and approved the call. "
                 "The change is deliberate: do not repeat the original call."
             )
+        elif self.status == Status.TAKEN and self.outcome:
+            ending = "succeeded" if self.outcome.get("ok") else "failed"
+            summary = f"This approved call has already run, and {ending}. It did not run again."
         else:
             summary = _SUMMARIES[self.status].format(person=person)
         return f"{summary} Reason: {self.reason}" if self.reason else summary

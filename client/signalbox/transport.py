@@ -5,7 +5,7 @@ import random
 import ssl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, cached_property, partial
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -23,6 +23,8 @@ logger = logging.getLogger("signalbox")
 FIRST_PAUSE = 0.05
 LONGEST_PAUSE = 2.0
 WORTH_RETRYING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
+# Each wait for a decision holds a connection.
+NO_QUEUEING = httpx2.Limits(max_connections=None)
 
 
 class Transport:
@@ -32,10 +34,24 @@ class Transport:
         self._patience = patience
         self._timeout = timeout
         self._tls = _tls_context(secure=self.url.startswith("https:"))
+        self._kept: httpx2.AsyncClient | None = None
 
     @cached_property
     def _http(self) -> httpx2.Client:
-        return httpx2.Client(verify=self._tls, limits=httpx2.Limits(max_connections=None))
+        return httpx2.Client(verify=self._tls, limits=NO_QUEUEING)
+
+    def _new_async_http(self) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(verify=self._tls, limits=NO_QUEUEING)
+
+    def keep_connections(self) -> None:
+        """Share them between async calls, which must then come from one loop, until `aclose`."""
+        self._kept = self._kept or self._new_async_http()
+
+    async def aclose(self) -> None:
+        kept, self._kept = self._kept, None
+        self.close()
+        if kept:
+            await kept.aclose()
 
     def close(self) -> None:
         if http := vars(self).pop("_http", None):
@@ -56,7 +72,7 @@ class Transport:
     async def arun(self, exchange: Exchange[T]) -> T:
         resume: Callable[[], Call] = partial(next, exchange)
         # Connections belong to one event loop, and a client may be used from several.
-        async with httpx2.AsyncClient(verify=self._tls) as http:
+        async with nullcontext(self._kept) if self._kept else self._new_async_http() as http:
             while True:
                 try:
                     call = resume()

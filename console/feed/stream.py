@@ -8,10 +8,10 @@ from uuid import UUID
 from django.http import HttpRequest, StreamingHttpResponse
 
 from accounts.models import Member
-from attention.queries.feed import unread_count
 from console.views import Page
 from core.threads import in_database
 from core.wakeups import listening
+from engine.feed.badge import unread_count
 
 # Proxies drop a silent connection, and "time left" needs redrawing now and then.
 QUIET_SECONDS = 25

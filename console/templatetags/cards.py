@@ -11,10 +11,10 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from accounts.models import Event, Member
-from attention.queries import feed
 from console.cards.editing import readable_json, type_of
 from core.markdown import render_markdown
 from core.text import reveal
+from engine.feed import badge
 from workflows.queries.files import unified_diff
 
 register = template.Library()
@@ -78,7 +78,7 @@ def urgency_tone(deadline: datetime) -> str:
 
 @register.simple_tag
 def unread_count(member: Member) -> int:
-    return feed.unread_count(member)
+    return badge.unread_count(member)
 
 
 def _as_text(value: Any) -> str:

@@ -15,7 +15,7 @@ from core.errors import Conflict, Invalid
 from core.transactions import atomically
 from engine.feed.answering import answer_run, lock_question
 from engine.feed.origins import task_of
-from engine.feed.retrying import retry_run
+from engine.feed.retrying import retry_run, retry_runs_of
 from engine.regressions import roll_back_from
 from workflows.models import Run
 
@@ -35,12 +35,15 @@ def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> It
         )
 
     run = None
+    produced: dict[str, Any]
     if question:
         run = question.run
         produced = answer_run(actor=actor, question=question, action=action, text=text)
     elif action == "retry":
         run = Run.objects.get(id=item.source_id)
         produced = retry_run(actor=actor, run=run)
+    elif action == "retry_all":
+        produced = retry_runs_of(actor=actor, item=item)
     else:
         produced = roll_back_from(actor=actor, item=item)
 

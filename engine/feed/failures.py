@@ -2,7 +2,8 @@
 
 from attention.failures import fingerprint
 from attention.models import Action, AttentionClass, ItemKind, Priority
-from attention.operations.items import raise_item
+from attention.operations.items import SOURCES_KEPT, raise_item
+from attention.operations.rows import update
 from core.limits import NOTE_CHARACTERS
 from core.masking import mask_secrets
 from workflows.models import Origin, Run
@@ -13,8 +14,14 @@ RETRY = Action(
     effect="The latest of these runs is tried again, as a new task or run.",
     irreversible=True,
 )
+RETRY_ALL = Action(
+    id="retry_all",
+    label="Retry all",
+    effect=f"Each run since this card was last closed is tried again, up to {SOURCES_KEPT}.",
+    irreversible=True,
+)
 # We can't start somebody else's agent, and a called workflow belongs to its caller.
-_RETRIABLE = (Origin.API, Origin.CHAT, Origin.TASK, Origin.EVAL)
+RETRIABLE = (Origin.API, Origin.CHAT, Origin.TASK, Origin.EVAL)
 _SUMMARY_CHARACTERS = 160
 
 
@@ -25,7 +32,7 @@ def report_failed_run(run: Run) -> None:
     # Masked before it is cut, or half of a secret could be left unrecognised.
     error = mask_secrets(run.error.strip()) or "No reason was given."
     code = run.workflow.code
-    raise_item(
+    item = raise_item(
         brain=run.brain,
         kind=ItemKind.FAILED_RUN,
         source_id=str(run.id),
@@ -36,7 +43,7 @@ def report_failed_run(run: Run) -> None:
         priority=Priority.HIGH,
         thread_key=f"failure:{run.workflow_id}:{fingerprint(error.replace(run.reference, '#'))}",
         attention_class=AttentionClass.REPAIR,
-        actions=[RETRY] if run.origin in _RETRIABLE else [],
+        actions=[RETRY] if run.origin in RETRIABLE else [],
         payload={
             "type": "failed_run",
             "run_id": str(run.id),
@@ -44,6 +51,10 @@ def report_failed_run(run: Run) -> None:
             "workflow_code": code,
         },
     )
+    if item.offers("retry"):
+        actions = [RETRY, RETRY_ALL] if "earlier_source_ids" in item.payload else [RETRY]
+        if actions != item.actions:
+            update([item], actions=actions)
 
 
 def _cut(text: str, length: int) -> str:

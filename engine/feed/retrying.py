@@ -1,15 +1,23 @@
-"""Trying a failed run again, the way that it was started. The failed one stays as it was."""
+"""Trying failed runs again, the way that they were started. The failed ones stay as they were."""
+
+from typing import Any
 
 from accounts.actor import Actor
+from attention.models import Item
+from core.errors import Conflict
 from engine.evals import start_eval
+from engine.feed.failures import RETRIABLE
 from engine.feed.origins import task_of
 from engine.runs.starting import request_run
+from inbox.models import Task
 from inbox.operations.tasks import retry_task
 from workflows.models import Run
 
 
 def retry_run(*, actor: Actor, run: Run) -> dict[str, str]:
     """What that produced, for the receipt."""
+    if run.origin not in RETRIABLE:
+        raise Conflict(f"Run {run.reference} can only be tried again by whatever started it.")
     if task := task_of(run):
         task = retry_task(actor=actor, task=task)
         return {"task_id": str(task.id), "task_reference": task.reference}
@@ -24,3 +32,12 @@ def retry_run(*, actor: Actor, run: Run) -> dict[str, str]:
             callback_url=run.callback_url,
         )
     return {"new_run_id": str(again.id), "new_run_reference": again.reference}
+
+
+def retry_runs_of(*, actor: Actor, item: Item) -> dict[str, Any]:
+    """Every run on the card, oldest first, but for tasks that somebody has retried already."""
+    ids = [item.source_id, *item.payload.get("earlier_source_ids", ())]
+    retried = Task.objects.filter(retry_of__run__in=ids).values("retry_of__run")
+    runs = Run.objects.filter(id__in=ids, origin__in=RETRIABLE).exclude(id__in=retried)
+    produced = [retry_run(actor=actor, run=run) for run in runs.order_by("id")]
+    return {"retried": len(produced)}

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.queries import require_unrevoked
 from attention.models import Waitpoint
 from attention.operations.waitpoints import as_it_stands
 from attention.queries.waitpoints import find_waitpoint
@@ -23,9 +24,16 @@ async def wait_for_decision(actor: Actor, waitpoint_id: UUID, seconds: float) ->
     # Listening comes before reading, so no decision can fall between the two.
     with listening(f"waitpoint:{waitpoint_id}") as heard:
         while True:
-            waitpoint = await in_database(read_waitpoint, actor, waitpoint_id)
+            waitpoint = await in_database(_read_again, actor, waitpoint_id)
             now = timezone.now()
             if not waitpoint.is_pending or now >= give_up_at:
                 return waitpoint
             look_again_at = min(give_up_at, waitpoint.deadline or give_up_at)
             await heard.next((look_again_at - now).total_seconds())
+
+
+def _read_again(actor: Actor, waitpoint_id: UUID) -> Waitpoint:
+    waitpoint = read_waitpoint(actor, waitpoint_id)
+    if not waitpoint.is_pending:
+        require_unrevoked(actor)
+    return waitpoint

@@ -36,7 +36,7 @@ class Addressed(Arguments):
 class Escalation(Addressed):
     type: Annotated[
         Literal["QUESTION", "CREDENTIAL"], BeforeValidator(lambda text: str(text).upper())
-    ] = "QUESTION"
+    ] = Field("QUESTION", description="QUESTION, or CREDENTIAL to ask leave to use one.")
     credential: str = Field("", description="For CREDENTIAL: its name, never its value.")
 
 
@@ -47,7 +47,7 @@ def escalate(call: ToolCall, given: Escalation) -> Waiting:
 class Message(Addressed):
     priority: Annotated[
         Literal["low", "normal", "high", "urgent"], BeforeValidator(lambda text: str(text).lower())
-    ] = "normal"
+    ] = Field("normal", description="low, normal, high or urgent. Higher ones are listed first.")
     thread_key: str = Field("", description="Messages with the same key share one row.")
 
 

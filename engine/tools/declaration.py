@@ -92,6 +92,6 @@ class SystemTool:
             return f"{name} is required."
         if problem["type"] == "extra_forbidden":
             what = "is a retired parameter" if name in _RETIRED_PARAMETERS else "is not a parameter"
-            known = ", ".join(self.arguments.model_fields) or "no parameters"
+            known = ", ".join(self.schema()["properties"]) or "no parameters"
             return f"{name} {what}; {self.name} takes {known}."
         return f"{name}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."

@@ -14,7 +14,7 @@ from core.bulk import insert_all
 from core.text import storable
 from engine.runs.recording import workflow_reported_to
 from grading.tallies import retally
-from workflows.models import Origin, Run, RunStatus, Workflow
+from workflows.models import INCOMPLETE, Origin, Run, RunStatus, Workflow
 from workflows.operations.releases import note_outside_version
 from workflows.queries.traces import stored_spans
 from workflows.spans.conversation import answer_in, question_in
@@ -22,7 +22,6 @@ from workflows.spans.facts import Facts
 from workflows.spans.outline import Outline
 from workflows.spans.records import Span, moment
 
-INCOMPLETE = "This trace is incomplete: its root span has not arrived."
 PAUSED = "The agent paused for a person. If it carried on, it did so in another trace."
 
 # Everything about a run that its spans decide.

@@ -137,6 +137,27 @@ def test_the_permission_prompt_denies_everything_but_an_approval(desk):
     assert json.loads(output(desk, "permission_prompt", {"input": "make"}))["behavior"] == "deny"
 
 
+def test_the_permission_prompt_denies_once_its_key_is_revoked(desk, server):
+    # Over plain HTTP, since the official client would go on to list the tools, and be refused.
+    asked = {"method": "tools/call", "params": {"name": "permission_prompt", "arguments": PROMPT}}
+    prompting = in_background(desk.agent.post, "/mcp", json=PING | asked, headers=ACCEPT)
+    card = desk.card(prompting)
+
+    server.call("tests.support.shortcuts.revoke_keys", organisation=desk.tenant.organisation)
+    desk.approve(card)
+
+    assert "deny" in prompting.result().text
+    assert "revoked" in prompting.result().text
+
+
+def test_a_request_may_be_spelt_as_it_is_over_http(desk):
+    routed = REFUND | {"assignedTo": desk.tenant.emails["owner"], "timeoutSeconds": 60}
+
+    asked = json.loads(output(desk, "request_approval", routed))
+
+    assert desk.post("/waitpoints", **routed)["id"] == asked["id"]
+
+
 @pytest.mark.soak
 def test_a_waiting_prompt_does_not_keep_the_server_from_stopping(own_server):
     with Desk(own_server.start("--no-worker").tenant()) as desk:

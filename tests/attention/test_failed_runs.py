@@ -9,6 +9,7 @@ from attention.failures import fingerprint
 from attention.operations.channels import add_channel
 from engine.runs.recording import record_run
 from inbox.models import Task
+from inbox.operations.tasks import retry_task
 from tests.support.feeds import refusal
 from tests.support.runs import OPENAI, start
 from tests.support.tenants import workflow
@@ -88,3 +89,32 @@ def test_a_retried_run_that_fails_again_brings_its_card_back(
     assert (again.input, again.variables) == ("Hello", {"plan": "gold"})
     card = manager.only(state="unread")
     assert (card["id"], card["count"], card["source_id"]) == (item, 2, str(again.id))
+
+
+def test_retry_all_repeats_each_run_since_the_card_was_last_closed(api, deploy, manager, work):
+    deploy(workflow("WF", model=OPENAI))
+
+    def fail(message):
+        start(api, inputMessage=message)
+        work()
+        return manager.only()
+
+    manager.mark(fail("dealt with")["id"], "resolved")
+    assert [action["id"] for action in fail("one")["actions"]] == ["retry"]
+
+    receipt = manager.act(fail("two")["id"], "retry_all").json()["receipt"]
+
+    assert receipt["retried"] == 2
+    assert sorted(Run.objects.filter(status="Queued").values_list("input")) == [("one",), ("two",)]
+
+
+def test_retry_all_passes_over_a_task_that_was_already_retried(manager, owner, waiting_task, work):
+    for _ in range(2):
+        manager.approve(waiting_task(model=OPENAI))
+        work()
+    retry_task(actor=Actor.of_member(owner), task=Task.objects.earliest("created_at"))
+
+    acted = manager.act(manager.only(kind="failed_run")["id"], "retry_all")
+
+    assert acted.json()["receipt"]["retried"] == 1
+    assert Task.objects.exclude(retry_of=None).count() == 2

@@ -256,3 +256,14 @@ def test_every_page_is_read_from_an_index_in_order(manager, tell, kind, order, s
             plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {query['sql']}").fetchall())
         assert ("status=? AND kind=?" if kind else "audience=? AND status=?") in plan
         assert "TEMP B-TREE" not in plan
+
+
+def test_a_member_of_two_organisations_names_one_in_the_query_or_the_body(
+    manager, member, other_brain, organisation, tell
+):
+    member("VIEWER", manager.email, of=other_brain.organisation)
+    item, named = tell(), {"workspace_id": str(organisation.id)}
+
+    assert "workspace_id" in refusal(manager.mark(item, "read"), 400)
+    assert manager.mark(item, "read", **named).json()["state"] == "read"
+    assert manager.get("inbox", state="read", **named).json()["count"] == 1

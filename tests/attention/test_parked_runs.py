@@ -174,3 +174,14 @@ def test_a_run_that_insists_on_a_rejected_call_troubles_nobody(
 
 def test_a_key_cannot_call_a_tool_that_parks(api):
     assert api.post("/tools/ask_human", {"question": "Which?"}).status_code == 403
+
+
+def test_a_key_cannot_end_or_report_on_what_a_run_asked(api, manager, run_with):
+    run_with(call("escalate", title="Refund it?"))
+    source = manager.only()["source_id"]
+
+    assert "only a person" in refusal(api.delete(f"/escalations/{source}"), 403)
+    manager.resolve(source)
+    assert "belongs to the run" in refusal(
+        api.post(f"/waitpoints/{source}/outcome", {"ok": True}), 409
+    )

@@ -56,3 +56,17 @@ def test_a_poll_ends_at_its_own_limit_or_at_the_deadline(tenant):
         assert agent.get(f"/waitpoints/{patient}?wait=0.05").json()["status"] == "PENDING"
         assert agent.get(f"/waitpoints/{patient}?wait=soon").status_code == 400
         assert agent.get(f"/waitpoints/{hurried}", params=WAIT).json()["status"] == "EXPIRED"
+
+
+def test_a_key_revoked_during_its_poll_does_not_hear_the_decision(server, tenant):
+    with tenant.http() as agent, tenant.http(tenant.tokens["owner"]) as person:
+        source = ask(agent)
+        with closing(HTTPConnection("127.0.0.1", server.port, timeout=60)) as poll:
+            poll.request("GET", f"/waitpoints/{source}?wait=120", headers=dict(agent.headers))
+            assert agent.get(f"/waitpoints/{source}").status_code == 200
+
+            server.call("tests.support.shortcuts.revoke_keys", organisation=tenant.organisation)
+            person.post(f"/api/v1/waitpoints/{source}/approve")
+
+            assert b"APPROVED" not in poll.getresponse().read()
+        assert agent.get(f"/waitpoints/{source}").status_code == 401

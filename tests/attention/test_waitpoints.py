@@ -125,11 +125,18 @@ def test_a_deadline_holds_with_no_worker_and_is_blamed_on_nobody(manager, ask, h
     assert Event.objects.get(subject_id=listed, verb="expired").actor_kind == "system"
 
 
-def test_the_worker_expires_what_nobody_looks_at(manager, ask):
+def test_the_worker_expires_what_nobody_looks_at(ask):
     ask()
     move_to_the_past("deadline")
 
     sweep("expire waitpoints")
+
+    assert Waitpoint.objects.get().status == "EXPIRED"
+
+
+def test_the_badge_counts_nothing_that_has_expired_even_with_no_worker(manager, ask):
+    ask()
+    move_to_the_past("deadline")
 
     assert manager.badge() == 0
 

@@ -6,13 +6,9 @@ from decimal import Decimal
 import pytest
 
 from signalbox import AsyncSignalbox, Denied, Refused, Signalbox
-from tests.support.desk import Desk, in_background
+from tests.support.desk import in_background
 
 REFUND = {"key": "refund-17", "title": "Refund A-17", "tool": "refund"}
-
-
-def outcome_of(desk, card):
-    return desk.json("inbox", "get", card["id"])["payload"]
 
 
 def test_an_approval_returns_the_arguments_value_for_value(desk, box):
@@ -56,6 +52,20 @@ def test_one_approval_lets_one_of_two_workers_go_ahead(desk, box):
     assert len(desk.json("inbox", "list", "--state", "all")) == 1
 
 
+def test_a_replay_is_told_that_the_call_has_run_and_does_not_run_it_again(desk, box):
+    ran = []
+    refund = box.guard(key="refund-17")(lambda amount: ran.append(amount))
+    agent = in_background(refund, 40)
+    desk.approve(desk.card(agent))
+    agent.result()
+
+    with pytest.raises(Denied, match="already run, and succeeded"):
+        refund(40)
+
+    assert ran == [40]
+    assert len(desk.json("inbox", "list", "--state", "all")) == 1
+
+
 def test_a_key_cannot_carry_an_approval_over_to_other_arguments(desk, box):
     desk.ask(**REFUND, arguments={"amount": 1})
     desk.approve(desk.card())
@@ -66,14 +76,14 @@ def test_a_key_cannot_carry_an_approval_over_to_other_arguments(desk, box):
     assert refusal.value.status == 409
 
 
-def test_a_waiting_agent_rides_out_a_killed_server(own_server):
-    with Desk(own_server.start("--no-worker").tenant()) as desk:
-        box = Signalbox(desk.tenant.url, desk.tenant.key, patience=0)
+def test_a_waiting_agent_rides_out_a_killed_server(desk, server):
+    with server.twin() as twin:
+        box = Signalbox(twin.start("--no-worker").url, desk.tenant.key, patience=0)
         agent = in_background(box.request_approval, **REFUND)
         card = desk.card(agent)
 
-        own_server.stop(signal.SIGKILL)
-        own_server.start("--no-worker")
+        twin.stop(signal.SIGKILL)
+        twin.start("--no-worker")
         desk.approve(card)
 
         assert agent.result()
@@ -105,7 +115,7 @@ def test_a_guarded_function_runs_with_the_edit_and_reports_success(desk, box):
     desk.approve(card, {"order": "A-17", "amount": 25, "notify": True})
 
     assert agent.result() == ("A-17", 25, "open sesame")
-    assert outcome_of(desk, card)["progress"] == "approved, done"
+    assert desk.outcome_of(card)["ok"] is True
 
 
 def test_a_guarded_coroutine_that_raises_reports_its_failure(desk, box):
@@ -117,7 +127,7 @@ def test_a_guarded_coroutine_that_raises_reports_its_failure(desk, box):
     desk.approve(card := desk.card(agent))
 
     assert isinstance(agent.exception(), ConnectionError)
-    assert "The bank is closed." in str(outcome_of(desk, card))
+    assert "The bank is closed." in desk.outcome_of(card)["detail"]
 
 
 def test_a_rejected_call_raises_with_the_reason_and_does_not_run(desk, box):
@@ -169,3 +179,14 @@ def test_a_run_is_recorded_once_and_a_grade_of_zero_is_a_grade(desk, box):
     assert box.record_run("refunds", input="Hello", response="Go away", key="run-1") == run
     assert (graded["grading"], graded["inboxEntryReference"]) == (0, entry["reference"])
     assert len(desk.json("run", "list")) == 1
+
+
+def test_async_calls_share_a_connection_within_a_block(desk, caplog):
+    async def record():
+        async with AsyncSignalbox(desk.tenant.url, desk.tenant.key) as box:
+            return [await box.record_run("refunds") for _ in range(3)]
+
+    with caplog.at_level("DEBUG", logger="httpcore2.connection"):
+        assert len(asyncio.run(record())) == 3
+
+    assert caplog.text.count("connect_tcp.started") == 1

@@ -127,3 +127,14 @@ def test_arguments_that_json_cannot_carry_are_refused(service):
 def test_unusable_settings_say_what_is_wrong(url, token, complaint):
     with pytest.raises(SignalboxError, match=complaint):
         Signalbox(url, token)
+
+
+def test_no_approval_of_a_batch_is_used_up_while_another_is_undecided(service):
+    replies = iter([(201, APPROVED), (201, PENDING), (401, {"error": "Revoked."})])
+    service.respond = lambda request: next(replies)
+    batch = [{"key": key, "title": "Refund"} for key in "ab"]
+
+    with pytest.raises(Refused):
+        Signalbox(service.url, "key").request_approvals(batch)
+
+    assert [request.method for request in service.requests] == ["POST", "POST", "GET"]

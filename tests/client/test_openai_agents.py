@@ -15,6 +15,8 @@ NO_TRACING = RunConfig(tracing_disabled=True)
 @function_tool(needs_approval=True)
 def refund(context: RunContextWrapper[list], amount: int) -> str:
     context.context.append(amount)
+    if amount == 5:
+        raise ConnectionError("The bank is closed.")
     return "Refunded."
 
 
@@ -55,3 +57,20 @@ def test_broken_arguments_are_shown_as_sent_and_a_failing_server_denies(service,
     assert service.requests[0].json["arguments"] == {"input": '{"amount": 4'}
     assert refunds == []
     assert "No decision could be obtained" in model.requests[-1].tool_results[0]
+
+
+def test_each_card_says_how_its_own_call_went_and_a_repeat_raises_none(desk, box, model, agent):
+    too_much = call("refund", amount=900)
+    model.script(
+        call("refund", amount=40), too_much, too_much, call("refund", amount=5), say("Finished.")
+    )
+    running = in_background(
+        Approvals(box).run_sync, agent, "Refund me.", context=[], run_config=NO_TRACING
+    )
+    desk.approve(succeeding := desk.card(running))
+    desk.reject(desk.card(running), "Over the limit.")
+    desk.approve(failing := desk.card(running))
+
+    running.result()
+    assert failing["payload"]["arguments"] == {"amount": 5}
+    assert [desk.outcome_of(card)["ok"] for card in (succeeding, failing)] == [True, False]

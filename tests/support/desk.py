@@ -81,6 +81,9 @@ class Desk:
         [item] = self.items("waitpoint", unless=agent)
         return item
 
+    def outcome_of(self, card):
+        return self.json("inbox", "get", card["id"])["payload"]["outcome"]
+
     def approve(self, card, arguments=None, **options):
         edit = ["--arguments", json.dumps(arguments)] if arguments else []
         return self.run("waitpoint", "approve", card["source_id"], "--yes", *edit, **options)

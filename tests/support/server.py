@@ -1,5 +1,6 @@
 """A real `serve` process, on a database of its own of the kind that the tests are using."""
 
+import copy
 import json
 import os
 import secrets
@@ -8,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -94,6 +96,17 @@ class Server:
                 self.process.wait(60)
             finally:
                 self.process.kill()
+
+    @contextmanager
+    def twin(self):
+        """Another process for the same database, not yet started, which a test may kill."""
+        twin = copy.copy(self)
+        twin.process, twin.port = None, free_port()
+        twin.url = f"http://127.0.0.1:{twin.port}"
+        try:
+            yield twin
+        finally:
+            twin.stop(signal.SIGKILL)
 
     def spawn(self, *arguments):
         with self.log.open("ab") as log:

@@ -3,8 +3,9 @@
 from django.db import transaction
 
 from accounts.actor import Actor
-from accounts.models import Brain
+from accounts.models import Brain, BrainKey
 from accounts.operations.members import add_member
+from accounts.operations.tokens import revoke_key
 from attention.models import ItemKind, Waitpoint
 from attention.operations.items import raise_item
 from engine.changes import edit_brain
@@ -35,3 +36,9 @@ def learn(organisation, **replacement):
     actor = _system(organisation)
     run = record_run(actor=actor, workflow_code="tutor")
     edit_brain(actor=actor, run=run, draft=lambda live: replace_in_file(live, **replacement))
+
+
+def revoke_keys(organisation):
+    actor = _system(organisation)
+    for key in BrainKey.objects.filter(brain=actor.brain):
+        revoke_key(actor=actor, key=key)

@@ -2,6 +2,7 @@ from workflows.models.callbacks import CallbackSecret
 from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
 from workflows.models.runs import (
     FINISHED_STATUSES,
+    INCOMPLETE,
     Awaited,
     Band,
     Origin,
@@ -15,6 +16,7 @@ from workflows.models.spans import ModelResponse, Score, SpanBatch, Trace
 
 __all__ = [
     "FINISHED_STATUSES",
+    "INCOMPLETE",
     "Awaited",
     "Band",
     "BrainFile",

@@ -36,6 +36,7 @@ class RunStatus(models.TextChoices):
 
 
 FINISHED_STATUSES = (RunStatus.COMPLETED, RunStatus.FAILED)
+INCOMPLETE = "This trace is incomplete: its root span has not arrived."
 
 
 class Origin(models.TextChoices):

@@ -7,7 +7,7 @@ from typing import Any
 
 from workflows.spans.facts import Facts, Kind
 from workflows.spans.records import Attributes, Event, Span
-from workflows.spans.values import as_text, numbered
+from workflows.spans.values import as_text, decoded, numbered
 
 SCORE_EVENT = "gen_ai.evaluation.result"
 FLATTENED_LISTS = [
@@ -81,4 +81,5 @@ def _unflattened(attributes: Attributes) -> Iterator[Attributes]:
 
 
 def _number(value: Any) -> float | None:
+    value = decoded(value)  # Some emitters write every attribute as text.
     return float(value) if isinstance(value, int | float) and math.isfinite(value) else None

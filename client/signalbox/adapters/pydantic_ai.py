@@ -14,7 +14,7 @@ from pydantic_ai import (
 )
 from pydantic_ai.capabilities import AbstractCapability, WrapToolExecuteHandler
 
-from signalbox.adapters.tracing import current_trace_id
+from signalbox.adapters.tracing import run_id_for
 from signalbox.approvals import (
     ApprovalRequest,
     Routing,
@@ -92,7 +92,7 @@ class Approvals(AbstractCapability[Any]):
             "arguments": arguments,
             "schema": _schema_for(arguments, tool),
             "editable": True,
-            "run_id": current_trace_id(),
+            "run_id": run_id_for(str(ctx.run_id)),
         }
         return routed(request, self._routing)
 

@@ -1,13 +1,17 @@
-"""Ties approvals to the agent's OpenTelemetry trace. With tracing off, this does nothing."""
+"""Ties approvals to the agent's OpenTelemetry trace."""
 
+import uuid
 from contextlib import AbstractContextManager
 
 from opentelemetry import trace
 
 
-def current_trace_id() -> str | None:
+def run_id_for(run: str) -> str:
+    """The trace id. Without one, a stand-in, by which the server still knows a run's repeats."""
     context = trace.get_current_span().get_span_context()
-    return trace.format_trace_id(context.trace_id) if context.trace_flags.sampled else None
+    if context.trace_flags.sampled:
+        return trace.format_trace_id(context.trace_id)
+    return uuid.uuid5(uuid.NAMESPACE_OID, run).hex
 
 
 def one_trace(workflow: str | None) -> AbstractContextManager[trace.Span]:

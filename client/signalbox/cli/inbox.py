@@ -82,7 +82,7 @@ def archive(session: Session, item: str) -> None:
 
 @inbox.command()
 @item_argument
-@click.option("--action", required=True, help="answer, take_over, dismiss, retry or roll_back.")
+@click.option("--action", required=True, help="One that `inbox get` lists, such as answer.")
 @click.option("--input", "text", help="Your answer.")
 @pass_session
 def act(session: Session, item: str, action: str, text: str | None) -> None:

@@ -41,7 +41,7 @@ def _columns(row: Document) -> Document:
     return {
         "reference": row["reference"],
         "grade": None if row["grading"] is None else f"{row['grading']} {row['band']}",
-        "status": row["status"],
+        "status": f"{row['status']} (incomplete)" if row["incomplete"] else row["status"],
         "brain": row["brain"],
         "created": local_time(row["created_at"]),
         "workflow": row["workflow_code"],

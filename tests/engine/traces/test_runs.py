@@ -82,12 +82,17 @@ def test_the_order_and_grouping_of_spans_never_change_the_run(api):
     assert outcomes == {("support", "Completed", "Question", "Answer", 20, 1)}
 
 
-def test_a_trace_without_a_root_is_visible_and_marked_incomplete(api):
-    send_spans(api, Trace().chat(2, "Hi", "Hello"))
+def test_a_trace_without_a_root_is_visible_and_marked_incomplete(api, api_as, owner):
+    trace = Trace()
+    send_spans(api, trace.chat(2, "Hi", "Hello"))
 
     (run,) = api.get("/runs").json()
-    assert run["status"] == "Running"
+    assert (run["status"], run["incomplete"]) == ("Running", True)
     assert "incomplete" in api.get(f"/runs/{run['id']}").json()["notes"][0]
+    assert api_as(owner).get("/api/v1/runs").json()["rows"][0]["incomplete"] is True
+
+    send_spans(api, trace.agent())
+    assert api.get("/runs").json()[0]["incomplete"] is False
 
 
 def test_a_span_whose_parent_is_in_another_service_is_a_root(api):

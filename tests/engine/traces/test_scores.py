@@ -39,13 +39,21 @@ def test_a_score_sent_before_its_trace_is_held_and_then_grades_the_run(api, scal
     [
         lambda trace: trace.span(2, {}, events=[event("gen_ai.evaluation.result", RESULT)]),
         lambda trace: trace.span(2, RESULT, lasts=0),
+        lambda trace: trace.span(2, RESULT | {"gen_ai.evaluation.score.value": "4.0"}),
         lambda trace: trace.span(2, FLATTENED),
         lambda trace: Trace().span(
             1, FLATTENED, parent=0, links=[{"traceId": trace.id, "spanId": f"{1:016x}"}]
         ),
         lambda trace: Trace().span(1, RESULT | {"gen_ai.response.id": "resp-1"}, parent=0),
     ],
-    ids=["span event", "span of no length", "OpenInference", "linked span", "response id"],
+    ids=[
+        "span event",
+        "span of no length",
+        "as text",
+        "OpenInference",
+        "linked span",
+        "response id",
+    ],
 )
 @pytest.mark.parametrize("score_first", [True, False])
 def test_a_score_may_ride_on_a_span(api, scale, carrier, score_first):

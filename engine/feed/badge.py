@@ -1,0 +1,12 @@
+"""The number on the bell."""
+
+from accounts.actor import Actor
+from accounts.models import Member
+from attention.queries import feed
+from engine.feed.sources import catch_up_with_deadlines
+
+
+def unread_count(member: Member) -> int:
+    """What the list would show, so nothing that has expired, even while no worker is running."""
+    catch_up_with_deadlines(Actor.of_member(member))
+    return feed.unread_count(member)
