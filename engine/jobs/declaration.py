@@ -38,7 +38,7 @@ class Shift:
     """One performance of one job. What it has claimed is released when it is over."""
 
     name: str
-    task: asyncio.Future[object] | None = None
+    task: asyncio.Task[None] | None = None
     _uninterrupted: int = 0
     _interrupted: bool = False
 

@@ -6,9 +6,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from core.transactions import atomically
 from engine.models import Heartbeat
 
 
+@atomically  # on SQLite this queues it with the process's other writers, who could starve it
 def beat(worker: str) -> None:
     if not Heartbeat.objects.filter(worker=worker).update(beat_at=Now()):
         Heartbeat.objects.create(worker=worker, started_at=Now(), beat_at=Now())

@@ -49,11 +49,11 @@ class Shifts:
         if job is None or self._draining:
             return
         with working_as(f"{self._worker}#{next(self._numbers)}") as shift:
-            shift.task = asyncio.create_task(self._attempt(job, key, shift))
+            task = shift.task = asyncio.create_task(self._attempt(job, key, shift))
         self.current[shift.name] = shift
         self._counts[name] += 1
         try:
-            await asyncio.wait([shift.task])
+            await asyncio.wait([task])
         finally:
             del self.current[shift.name]
             self._counts[name] -= 1

@@ -64,6 +64,7 @@ def test_a_stopping_worker_finishes_a_payment_and_hands_over_a_slow_reply(
 
 
 @pytest.mark.soak
+@pytest.mark.timeout(600)
 def test_one_worker_holds_200_runs_while_the_api_answers(own_server, model, service, gate):
     desk = RefundDesk(own_server.start(), model, service)
     model.script(lambda request: clerk(request).but(until=gate))
@@ -78,6 +79,7 @@ def test_one_worker_holds_200_runs_while_the_api_answers(own_server, model, serv
 
 
 @pytest.mark.soak
+@pytest.mark.timeout(600)
 def test_a_killed_server_resumes_its_runs_with_default_settings(own_server, model, service, gate):
     desk = RefundDesk(own_server.start(), model, service)
     service.respond = lambda request: gate.wait(120) and (200, {})
