@@ -11,7 +11,7 @@ from console.views import PAGE_SIZE, Page
 from core.paging import page_of
 from grading.scale import GREEN_FROM, HIGHEST, ORANGE_FROM
 from workflows.filters import RunFilter
-from workflows.models import Band, Origin, Run, RunStatus, Workflow
+from workflows.models import INCOMPLETE, Band, Origin, Run, RunStatus, Workflow
 
 _OPENING_CHARACTERS = 140
 _MOST_CHOICES = 200
@@ -61,7 +61,7 @@ def run_rows(runs: QuerySet[Run]) -> QuerySet[Run, Any]:
     """What a row of the list shows, without any body."""
     rows: QuerySet[Run, Any] = runs.values(
         *("id", "reference", "created_at", "started_at", "completed_at", "status", "cancelled"),
-        *("grading", "band", "grading_entry_reference", "is_corrected", "cost"),
+        *("grading", "band", "grading_entry_reference", "is_corrected", "cost", "notes"),
         tokens=F("input_tokens") + F("output_tokens"),
         workflow_name=Left("workflow__name", _OPENING_CHARACTERS),
         opening=Left("input", _OPENING_CHARACTERS),
@@ -83,6 +83,7 @@ class RunListing(Page):
         return {
             "runs": page.rows,
             "has_usage": any(run["tokens"] for run in page.rows),
+            "incomplete": INCOMPLETE,
             "next_cursor": page.next_cursor,
             "filters": RunFilterControls(query, None if workflow else self._workflow_choices()),
             "is_filtered": bool(chosen),

@@ -222,3 +222,4 @@ def test_an_outside_run_shows_its_messages_its_scores_and_that_it_is_incomplete(
     assert "It has shipped." in page
     assert re.search(r"toxicity</span><strong>0.0", page)
     assert "incomplete" in page.lower()
+    assert ">Incomplete<" in console.get("/console/runs/").text
