@@ -21,12 +21,13 @@ ID_FIELDS = ("traceId", "spanId", "parentSpanId")
 UNREADABLE_ID = base64.b64encode(b"?").decode()
 
 
-def inflate(body: bytes) -> bytes:
+def inflate(body: bytes, compression: str) -> bytes:
+    if compression not in ("gzip", "deflate"):
+        return body
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
-            inflated = stream.read(INFLATED_BYTES + 1)
+        inflated = (_gunzip if compression == "gzip" else _unzlib)(body, INFLATED_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise Invalid(f"The body is not whole gzip data: {error}") from error
+        raise Invalid(f"The body is not whole {compression} data: {error}") from error
     if len(inflated) > INFLATED_BYTES:
         raise TooLarge(
             f"The body inflates to more than {INFLATED_BYTES // MEBIBYTE} MiB. Send fewer spans."
@@ -62,6 +63,20 @@ def encode(reply: Message, content_type: str) -> bytes:
     if content_type == PROTOBUF:
         return reply.SerializeToString()
     return json_format.MessageToJson(reply, indent=None).encode()
+
+
+def _gunzip(body: bytes, most: int) -> bytes:
+    with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
+        return stream.read(most)
+
+
+def _unzlib(body: bytes, most: int) -> bytes:
+    """OTLP asks only for gzip, but its exporters offer this too."""
+    stream = zlib.decompressobj()
+    inflated = stream.decompress(body, most)
+    if len(inflated) < most and (not stream.eof or stream.unused_data):
+        raise EOFError("it does not end where the body does")
+    return inflated
 
 
 def _refuse_if(is_crowded: bool) -> None:

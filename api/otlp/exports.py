@@ -11,9 +11,9 @@ from core.text import storable
 from engine.traces.receiving import receive_events, receive_spans
 
 
-def accept_traces(actor: Actor, body: bytes, content_type: str, is_gzip: bool) -> bytes:
+def accept_traces(actor: Actor, body: bytes, content_type: str, compression: str) -> bytes:
     export = traces.ExportTraceServiceRequest()
-    decode(inflate(body) if is_gzip else body, content_type, into=export)
+    decode(inflate(body, compression), content_type, into=export)
     receipt = receive_spans(actor=actor, spans=list(spans_in(export)))
     reply = traces.ExportTraceServiceResponse()
     if receipt.rejected:
@@ -22,9 +22,9 @@ def accept_traces(actor: Actor, body: bytes, content_type: str, is_gzip: bool) -
     return encode(reply, content_type)
 
 
-def accept_logs(actor: Actor, body: bytes, content_type: str, is_gzip: bool) -> bytes:
+def accept_logs(actor: Actor, body: bytes, content_type: str, compression: str) -> bytes:
     export = logs.ExportLogsServiceRequest()
-    decode(inflate(body) if is_gzip else body, content_type, into=export)
+    decode(inflate(body, compression), content_type, into=export)
     receipt = receive_events(actor=actor, events=list(events_in(export)))
     reply = logs.ExportLogsServiceResponse()
     if receipt.rejected:

@@ -57,10 +57,10 @@ class ExportView(ExecutionView):
         compression = request.headers.get("Content-Encoding", "").strip().lower()
         if content_type not in (JSON, PROTOBUF):
             raise UnsupportedMediaType(content_type, f"Send {PROTOBUF} or {JSON}.")
-        if compression not in ("", "identity", "gzip"):
-            raise UnsupportedMediaType(compression, "Send the body plain, or compressed with gzip.")
+        if compression not in ("", "identity", "gzip", "deflate"):
+            raise UnsupportedMediaType(compression, "Send the body plain, or as gzip or deflate.")
         accept_export = import_string(f"{_EXPORTS}.accept_{signal}")
-        reply = accept_export(self.actor, request.body, content_type, compression == "gzip")
+        reply = accept_export(self.actor, request.body, content_type, compression)
         return HttpResponse(reply, content_type=content_type)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:

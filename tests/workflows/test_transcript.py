@@ -145,6 +145,27 @@ def test_messages_may_come_in_the_details_event(api):
     assert transcript() == [("user", "Hi\n\n[image]"), ("assistant", "A cat")]
 
 
+def test_messages_may_come_as_numbered_prompts_and_completions(api):
+    attributes = {
+        "gen_ai.request.model": "gpt-4.1",
+        "gen_ai.prompt.0.role": "user",
+        "gen_ai.prompt.0.content": "Where is it?",
+        "gen_ai.prompt.1.role": "assistant",
+        "gen_ai.prompt.1.tool_calls.0.id": "c1",
+        "gen_ai.prompt.1.tool_calls.0.name": "lookup",
+        "gen_ai.prompt.2.role": "tool",
+        "gen_ai.prompt.2.tool_call_id": "c1",
+        "gen_ai.prompt.2.content": "shipped",
+        "gen_ai.completion.0.content": "On its way",
+    }
+
+    send_spans(api, Trace().span(1, attributes, parent=0))
+
+    run = Run.objects.get()
+    assert (run.input, run.response) == ("Where is it?", "On its way")
+    assert [step.tool_name for step in steps_of(run)] == ["", "", "lookup", ""]
+
+
 def test_messages_that_an_exporter_cut_short_are_shown_as_they_came(api):
     send_spans(api, Trace().chat(2, "", "Hello", {"gen_ai.input.messages": '[{"role": "us'}))
 

@@ -51,6 +51,9 @@ NAME_KEYS = ("gen_ai.workflow.name", "gen_ai.agent.name", "agent.name", "service
 VERSION_KEYS = ("gen_ai.agent.version", "service.version")
 IDENTITY_KEYS = frozenset(NAME_KEYS + VERSION_KEYS)
 
+FLATTENED_INPUTS = (openinference.INPUT, f"{genai.FLATTENED_INPUT}.0.")
+FLATTENED_OUTPUTS = (openinference.OUTPUT, f"{genai.FLATTENED_OUTPUT}.0.")
+
 # Frameworks stop for a person, or jump between graphs, by raising these.
 PAUSE = re.compile(r"(\w+\.)*(GraphInterrupt|NodeInterrupt|ApprovalRequired|CallDeferred)\b")
 JUMP = re.compile(r"(\w+\.)*(ParentCommand|GraphBubbleUp)\b")
@@ -120,10 +123,10 @@ def facts_of(span: Span) -> Facts:
         identity,
         error,
         paused,
-        _content(span, kind, genai.INPUT, openinference.INPUT, "input.value"),
+        _content(span, kind, genai.INPUT, FLATTENED_INPUTS, "input.value"),
         Content.MESSAGES
         if kind == Kind.AGENT and "final_result" in attributes
-        else _content(span, kind, genai.OUTPUT, openinference.OUTPUT, "output.value"),
+        else _content(span, kind, genai.OUTPUT, FLATTENED_OUTPUTS, "output.value"),
     )
 
 
@@ -142,7 +145,9 @@ def _model(attributes: Attributes) -> str:
     ]
 
 
-def _content(span: Span, kind: Kind, listed: str, flattened: str, value: str) -> Content:
+def _content(
+    span: Span, kind: Kind, listed: str, flattened: tuple[str, ...], value: str
+) -> Content:
     attributes = span.attributes
     if kind in (Kind.MODEL, Kind.AGENT) and (
         listed in attributes or any(event.name in genai.MESSAGE_EVENTS for event in span.events)

@@ -4,10 +4,13 @@ from typing import Any
 
 from workflows.spans.messages import Message, call_of, role_named
 from workflows.spans.records import Event, Span
-from workflows.spans.values import as_mapping, as_mappings, as_text, decoded, first
+from workflows.spans.values import as_mapping, as_mappings, as_text, decoded, first, numbered
 
 INPUT = "gen_ai.input.messages"
 OUTPUT = "gen_ai.output.messages"
+# Long deprecated, and still what several instrumentations send.
+FLATTENED_INPUT = "gen_ai.prompt"
+FLATTENED_OUTPUT = "gen_ai.completion"
 DETAILS_EVENT = "gen_ai.client.inference.operation.details"
 CHOICE_EVENT = "gen_ai.choice"
 INPUT_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
@@ -20,6 +23,7 @@ def inputs(span: Span) -> list[Message]:
         for event in span.events
         if event.name in INPUT_EVENTS
     ]
+    history = history or _flattened(span, FLATTENED_INPUT, "user")
     instructions = _content(span, "gen_ai.system_instructions")
     if not instructions:
         return history
@@ -27,9 +31,10 @@ def inputs(span: Span) -> list[Message]:
 
 
 def outputs(span: Span) -> list[Message]:
-    return _messages(_content(span, OUTPUT), "assistant") or [
+    replies = _messages(_content(span, OUTPUT), "assistant") or [
         _event_message(event, "assistant") for event in span.events if event.name == CHOICE_EVENT
     ]
+    return replies or _flattened(span, FLATTENED_OUTPUT, "assistant")
 
 
 def _content(span: Span, key: str) -> Any:
@@ -94,3 +99,16 @@ def _event_message(event: Event, role: str) -> Message:
         answers=call_of(fields.get("id"), fields.get("name")) if role == "tool" else None,
         finish_reason=as_text(outer.get("finish_reason")),
     )
+
+
+def _flattened(span: Span, prefix: str, default_role: str) -> list[Message]:
+    messages = []
+    for fields in numbered(span.attributes, prefix):
+        role = role_named(fields.get("role"), default_role)
+        calls = [
+            call_of(call.get("id"), call.get("name"), call.get("arguments"))
+            for call in numbered(fields, "tool_calls")
+        ]
+        answers = call_of(fields.get("tool_call_id"), None) if role == "tool" else None
+        messages.append(Message(role, as_text(fields.get("content")), calls=calls, answers=answers))
+    return messages

@@ -1,5 +1,6 @@
 import gzip
 import json
+import zlib
 
 import pytest
 from django.db import OperationalError, connection
@@ -97,6 +98,18 @@ def test_gzip_that_inflates_past_the_limit_is_too_large(api):
 
     assert response.status_code == 413
     assert "inflates" in response.json()["message"]
+
+
+def test_deflate_is_read_with_the_same_care(api):
+    def status_of(body):
+        headers = {"Content-Encoding": "deflate"}
+        return api.generic("POST", "/v1/traces", body, JSON, headers=headers).status_code
+
+    whole = zlib.compress(json.dumps(span_export(Trace().agent())).encode())
+    too_large = zlib.compress(bytes(INFLATED_BYTES + 1), 1)
+
+    assert [*map(status_of, (whole[:-2], whole + b"x", too_large, whole))] == [400, 400, 413, 200]
+    assert Run.objects.count() == 1
 
 
 def test_too_many_spans_in_one_request_are_refused_whole(api, monkeypatch):
