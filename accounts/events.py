@@ -10,9 +10,7 @@ from core.text import storable_json
 
 
 def record_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> Event:
-    event = new_event(actor=actor, subject=subject, verb=verb, **detail)
-    event.save(force_insert=True)
-    return event
+    return new_event(actor=actor, subject=subject, verb=verb, **detail).insert()
 
 
 def new_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> Event:

@@ -1,6 +1,7 @@
 """Checking the shape of a request. What its values may be is for the operation to say."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from rest_framework import serializers
@@ -46,14 +47,21 @@ class Body(Shape):
     def read(cls, data: object) -> dict[str, Any]:
         if not isinstance(data, Mapping):
             raise Invalid("The body must be a JSON object.")
-        body = cls(data=dict(data))
+        body = _reader(cls)
         for name in data.keys() - body.fields.keys():
             known = ", ".join(body.fields)
             raise Invalid(f"'{reveal(name[:80])}' is not a field here. The fields are {known}.")
-        if not body.is_valid():
-            name, problem = next(iter(body.errors.items()))
-            raise Invalid(_first_message(problem), field=name)
-        return dict(body.validated_data)
+        try:
+            return dict(body.run_validation(dict(data)))
+        except serializers.ValidationError as error:
+            name, problem = next(iter(serializers.as_serializer_error(error).items()))
+            raise Invalid(_first_message(problem), field=name) from None
+
+
+@cache
+def _reader(kind: type[Body]) -> Body:
+    """Making a serializer copies all its fields. One without data of its own can be shared."""
+    return kind()
 
 
 def _first_message(problem: Any) -> str:

@@ -1,6 +1,7 @@
 """Lists as arrays, newest first, with the next page in a Link header."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,21 +9,59 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.actor import Actor
+from accounts.models.scoped import BrainRecord, Reach, reach_of
 from api.bodies import whole_number
+from core.compiled import compiled
 from core.filtering import Filters
 from core.limits import PAGE_ROWS
-from core.paging import page_of
+from core.paging import Page, Position, page_from, page_of, position_of, rows_for_page
+
+Rows = QuerySet[Any, Any]
+Describe = Callable[[Any], object]
 
 
-def list_response(
-    request: Request, rows: QuerySet[Any, Any], describe: Callable[[Any], object]
-) -> Response:
-    query = request.query_params
-    limit = whole_number(query, "limit", default=PAGE_ROWS, most=PAGE_ROWS)
-    page = page_of(rows, limit=limit, cursor=query.get("cursor"))
+class Listing:
+    """A list that programs poll. Its SQL is compiled once for each set of choice filters."""
+
+    def __init__(
+        self, model: type[BrainRecord], filters: type[Filters], select: Callable[[Rows], Rows]
+    ) -> None:
+        self._model, self._filters, self._select = model, filters, select
+        self._reader_of = lru_cache(16)(self._compile)
+
+    def response(self, request: Request, actor: Actor, describe: Describe) -> Response:
+        query = request.query_params
+        choices = self._filters.choices_in(query)
+        if choices is None:
+            rows = self._filters(query, actor=actor).matching()
+            return list_response(request, self._select(rows), describe)
+        limit = _limit_in(request)
+        found = self._reader_of(limit)(reach_of(actor), position_of(query.get("cursor")), **choices)
+        return _response(request, page_from(found, limit=limit), describe)
+
+    def _compile(self, limit: int) -> Callable[..., list[Any]]:
+        def page(reach: Reach, position: Position | None, /, **choices: Any) -> Rows:
+            rows = self._model.objects.within(*reach).filter(**choices)
+            return rows_for_page(self._select(rows), position, limit=limit)
+
+        # A plan that suits a common status could read the whole table for a rare one.
+        return compiled(page, prepare=False)
+
+
+def list_response(request: Request, rows: Rows, describe: Describe) -> Response:
+    page = page_of(rows, limit=_limit_in(request), cursor=request.query_params.get("cursor"))
+    return _response(request, page, describe)
+
+
+def _limit_in(request: Request) -> int:
+    return whole_number(request.query_params, "limit", default=PAGE_ROWS, most=PAGE_ROWS)
+
+
+def _response(request: Request, page: Page[Any], describe: Describe) -> Response:
     response = Response([describe(row) for row in page.rows])
     if page.next_cursor:
-        following = query.copy()
+        following = request.query_params.copy()
         following["cursor"] = page.next_cursor
         response["Link"] = (
             f'<{request.build_absolute_uri("?" + following.urlencode())}>; rel="next"'

@@ -7,10 +7,10 @@ from api.otlp import views as otlp
 from api.people import urls as people
 
 urlpatterns = [
+    path("api/v1/", include(people.urlpatterns)),
     *execution.urlpatterns,
     *otlp.urlpatterns,
     *mcp.urlpatterns,
-    path("api/v1/", include(people.urlpatterns)),
     path("openapi.json", SpectacularJSONAPIView.as_view()),
     path(
         "docs",

@@ -8,6 +8,8 @@ from typing import Any
 import orjson
 from django.db import connection, models
 
+from core.statements import current_database, execute
+
 
 def insert_all(
     rows: Sequence[models.Model], *, matching: Sequence[str] = (), updating: Sequence[str] = ()
@@ -36,8 +38,8 @@ def insert_all(
     columns = [field.column for field in fields]
     values_of = operator.attrgetter(*(field.attname for field in fields))
     records = [dict(zip(columns, values_of(row), strict=True)) for row in rows]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [orjson.dumps(records, default=_as_literal).decode()])
+    document = orjson.dumps(records, default=_as_literal).decode()
+    execute(current_database(), sql, [document], prepare=False)
 
 
 def _as_literal(value: Any) -> str:

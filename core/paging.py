@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from core.errors import Invalid
 
 Row = TypeVar("Row")
+Position = tuple[datetime, UUID]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _from_mapping = itemgetter("created_at", "id")
@@ -27,18 +28,34 @@ def page_of(
     rows: QuerySet[Any, Row], *, limit: int, cursor: str | None = None, oldest_first: bool = False
 ) -> Page[Row]:
     """Rows may be records, named tuples or dictionaries that hold `created_at` and `id`."""
-    rows = after_cursor(rows, cursor, oldest_first=oldest_first)
+    found = rows_for_page(rows, position_of(cursor), limit=limit, oldest_first=oldest_first)
+    return page_from(list(found), limit=limit)
+
+
+def rows_for_page(
+    rows: QuerySet[Any, Row], position: Position | None, *, limit: int, oldest_first: bool = False
+) -> QuerySet[Any, Row]:
+    """One more than the page holds, which shows whether there is a next page."""
     order = ("created_at", "id") if oldest_first else ("-created_at", "-id")
-    found = list(rows.order_by(*order)[: limit + 1])
+    return _beyond(rows, position, oldest_first).order_by(*order)[: limit + 1]
+
+
+def page_from(found: list[Row], *, limit: int) -> Page[Row]:
     return Page(found[:limit], cursor_after(found[limit - 1]) if len(found) > limit else None)
 
 
 def after_cursor(
     rows: QuerySet[Any, Row], cursor: str | None, *, oldest_first: bool = False
 ) -> QuerySet[Any, Row]:
-    if not cursor:
+    return _beyond(rows, position_of(cursor), oldest_first)
+
+
+def _beyond(
+    rows: QuerySet[Any, Row], position: Position | None, oldest_first: bool
+) -> QuerySet[Any, Row]:
+    if position is None:
         return rows
-    moment, last_id = _position(cursor)
+    moment, last_id = position
     if oldest_first:
         return rows.filter(created_at__gte=moment).exclude(created_at=moment, id__lte=last_id)
     return rows.filter(created_at__lte=moment).exclude(created_at=moment, id__gte=last_id)
@@ -49,7 +66,9 @@ def cursor_after(row: Any) -> str:
     return f"{(moment - _EPOCH) // _TICK}_{last_id.hex}"
 
 
-def _position(cursor: str) -> tuple[datetime, UUID]:
+def position_of(cursor: str | None) -> Position | None:
+    if not cursor:
+        return None
     ticks, _, last_id = cursor.partition("_")
     try:
         return _EPOCH + int(ticks) * _TICK, UUID(last_id)

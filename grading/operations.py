@@ -6,6 +6,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.events import record_event
+from accounts.models import Finder
 from accounts.permissions import Permission
 from core import limits
 from core.errors import Conflict, Forbidden
@@ -18,6 +19,12 @@ from grading.tallies import retally
 from inbox.models import Entry
 from workflows.models import Run
 from workflows.queries.runs import find_run
+
+_RUNS_TO_GRADE = Finder(
+    Run.objects.select_for_update(no_key=True, of=["self"])
+    .select_related("workflow")
+    .defer("input", "frozen", "variables", "caused_by", "draft")
+)
 
 
 @atomically
@@ -72,8 +79,7 @@ def _require_grading_person(actor: Actor) -> None:
 
 
 def _locked_run(actor: Actor, name: str | UUID) -> Run:
-    runs = Run.objects.select_for_update(no_key=True, of=["self"]).defer("input", "frozen")
-    run = find_run(actor, name, among=runs.select_related("workflow"))
+    run = find_run(actor, name, among=_RUNS_TO_GRADE)
     if actor.brain:
         run.brain = actor.brain
     return run
@@ -82,9 +88,9 @@ def _locked_run(actor: Actor, name: str | UUID) -> Run:
 def _keep(
     actor: Actor, run: Run, verb: str, source: GradeSource, value: int | None, **values: Any
 ) -> None:
-    Grade.objects.create(
+    Grade(
         brain_id=run.brain_id, run=run, source=source, value=value, given_by=actor.name, **values
-    )
+    ).insert()
     record_event(actor=actor, subject=run, verb=verb, to=value, reason=values.get("reason"))
 
 

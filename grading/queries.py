@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from accounts.models import Brain
+from core.compiled import compiled
 from core.errors import Invalid
 from grading.models import DailyTally, Grade, GradeSource
 from grading.tallies import DayTotals, totals_from_runs
@@ -54,7 +56,7 @@ def daily_grades_of_each(
         raise Invalid(f"Use a number from 1 to {MOST_DAYS}.", field="days")
     last = timezone.now().astimezone(brain.zone).date()
     first = last - timedelta(days=days - 1)
-    totals = _totals(brain, [each.id for each in workflows], first, last)
+    totals = _totals(brain, tuple(each.id for each in workflows), first, last)
     return {each.id: _trend(brain, first, last, totals[each.id]) for each in workflows}
 
 
@@ -68,16 +70,13 @@ def judge_grade(run: Run) -> Grade | None:
 
 
 def _totals(
-    brain: Brain, workflow_ids: list[UUID], first: date, last: date
+    brain: Brain, workflow_ids: tuple[UUID, ...], first: date, last: date
 ) -> defaultdict[UUID, list[DayTotals]]:
     near = (first - _ZONE_SLACK, last + _ZONE_SLACK)
-    tallies = DailyTally.objects.filter(workflow__in=workflow_ids, day__range=near)
-    sums = tallies.values_list("workflow", "zone", "day").annotate(
-        Sum("runs"), Sum("graded"), Sum("total")
-    )
+    sums = _daily_sums(workflow_ids, near) if workflow_ids else []
     totals: defaultdict[UUID, list[DayTotals]] = defaultdict(list)
     counted_in_another_zone = set()
-    for workflow_id, zone, day, runs, graded, total in sums.order_by("day"):
+    for workflow_id, zone, day, runs, graded, total in sums:
         if zone != brain.timezone:
             counted_in_another_zone.add(workflow_id)
         elif first <= day <= last:
@@ -89,6 +88,15 @@ def _totals(
         )
         totals[workflow_id] = totals_from_runs(in_range, brain)
     return totals
+
+
+@compiled
+def _daily_sums(
+    workflow_ids: tuple[UUID, ...], days: tuple[date, date]
+) -> QuerySet[DailyTally, tuple[Any, ...]]:
+    tallies = DailyTally.objects.filter(workflow__id__in=workflow_ids, day__range=days)
+    by_day = tallies.values_list("workflow", "zone", "day").order_by("day")
+    return by_day.annotate(Sum("runs"), Sum("graded"), Sum("total"))
 
 
 def _trend(brain: Brain, first: date, last: date, days: list[DayTotals]) -> Trend:

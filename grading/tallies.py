@@ -16,6 +16,7 @@ from django.db.models import Count, F, QuerySet, Sum
 from django.db.models.functions import Coalesce, TruncDate
 
 from accounts.models import Brain
+from core.statements import current_database, execute
 from core.transactions import atomically
 from grading.models import DailyTally
 from workflows.models import Run, Workflow
@@ -50,10 +51,10 @@ def retally(brain: Brain, *, added: Iterable[Run] = (), removed: Iterable[Run] =
                 change[1] += sign
                 change[2] += sign * run.grading
     lane = threading.get_native_id() % _LANES
-    with connection.cursor() as cursor:
-        for (workflow_id, day), change in sorted(changes.items()):
-            if any(change):
-                cursor.execute(_ADD, [workflow_id.hex, str(day), brain.timezone, lane, *change])
+    for (workflow_id, day), change in sorted(changes.items()):
+        if any(change):
+            values = [workflow_id.hex, str(day), brain.timezone, lane, *change]
+            execute(current_database(), _ADD, values)
 
 
 def totals_from_runs(runs: QuerySet[Run], brain: Brain) -> list[DayTotals]:

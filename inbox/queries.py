@@ -8,18 +8,21 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from accounts.actor import Actor
+from accounts.models import Finder
 from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
 from workflows.models import Origin, Run, Workflow
 
 RECORD_LENGTH = 200
+_ENTRIES = Finder(Entry.objects.all())
+_TASKS = Finder(Task.objects.select_related("workflow", "assignee__user"))
 
 
 def find_entry(actor: Actor, name: str | UUID) -> Entry:
-    return Entry.objects.visible_to(actor).find(name)
+    return _ENTRIES.find(actor, name)
 
 
 def find_task(actor: Actor, name: str | UUID) -> Task:
-    return Task.objects.visible_to(actor).select_related("workflow", "assignee__user").find(name)
+    return _TASKS.find(actor, name)
 
 
 def tasks_of(entry: Entry) -> QuerySet[Task]:

@@ -2,7 +2,7 @@ from accounts.models.brains import Brain, LearningMode
 from accounts.models.events import ActorKind, Event
 from accounts.models.people import Member, Organisation, Role, User
 from accounts.models.records import Record
-from accounts.models.scoped import BrainRecord, ReferencedRecord, Scoped
+from accounts.models.scoped import BrainRecord, Finder, ReferencedRecord, Scoped
 from accounts.models.tokens import BrainKey, Invitation, PersonalToken
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "BrainKey",
     "BrainRecord",
     "Event",
+    "Finder",
     "Invitation",
     "LearningMode",
     "Member",

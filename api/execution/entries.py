@@ -10,7 +10,7 @@ from api.bodies import Body, Shape, Text, optional_text
 from api.execution.tasks import TaskShape, describe_task
 from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
-from api.lists import list_parameters, list_response
+from api.lists import Listing, list_parameters
 from core.errors import Invalid
 from core.transactions import atomically
 from inbox.filters import EntryFilter
@@ -22,6 +22,7 @@ _LISTED = (
     *("id", "reference", "title", "source", "routing_type", "status", "depth"),
     *("created_at", "updated_at"),
 )
+_LISTING = Listing(Entry, EntryFilter, lambda entries: entries.values_list(*_LISTED, named=True))
 
 
 class NewEntry(Body):
@@ -64,8 +65,7 @@ class EntriesView(ExecutionView):
         responses=EntrySummary(many=True),
     )
     def get(self, request: Request) -> Response:
-        entries = EntryFilter(request.query_params, actor=self.actor).matching()
-        return list_response(request, entries.values_list(*_LISTED, named=True), _summary)
+        return _LISTING.response(request, self.actor, _summary)
 
     @extend_schema(
         summary="File an entry, with a task for each workflow it triggers",

@@ -10,7 +10,7 @@ from api.bodies import Body, Shape, Text, optional_text
 from api.execution.previews import RESPONSE_PREVIEW, previewed, whole
 from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
-from api.lists import list_parameters, list_response
+from api.lists import Listing, list_parameters
 from engine.evals import start_eval
 from engine.runs.recording import record_run
 from grading.operations import grade_run
@@ -21,6 +21,13 @@ from workflows.queries.runs import find_run
 _LISTED = (
     *("id", "reference", "workflow__code", "status", "version", "trace_id", "start_of_response"),
     *("grading", "band", "grading_entry_reference", "created_at", "notes"),
+)
+_LISTING = Listing(
+    Run,
+    RunFilter,
+    lambda runs: runs.annotate(start_of_response=RESPONSE_PREVIEW).values_list(
+        *_LISTED, named=True
+    ),
 )
 
 
@@ -80,11 +87,9 @@ class RunsView(ExecutionView):
         responses=RunSummary(many=True),
     )
     def get(self, request: Request) -> Response:
-        runs = RunFilter(request.query_params, actor=self.actor).matching()
-        rows = runs.annotate(start_of_response=RESPONSE_PREVIEW).values_list(*_LISTED, named=True)
-        return list_response(
+        return _LISTING.response(
             request,
-            rows,
+            self.actor,
             lambda row: _summary(row, row.workflow__code) | previewed(row.start_of_response),
         )
 

@@ -13,7 +13,7 @@ from api.bodies import Body, Shape, Text, WholeNumber, optional_text
 from api.execution.previews import RESPONSE_PREVIEW, previewed, whole
 from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
-from api.lists import list_parameters, list_response
+from api.lists import Listing, list_parameters
 from api.views import answer_later
 from core.errors import Invalid, NotFound
 from core.threads import in_database
@@ -67,6 +67,13 @@ _LISTED = (
     *("decided_by", "run_id", "created_at", "updated_at", "start_of_response"),
     *("workflow__code", "workflow__name", "assignee__user__email"),
 )
+_LISTING = Listing(
+    Task,
+    TaskFilter,
+    lambda tasks: tasks.annotate(start_of_response=RESPONSE_PREVIEW).values_list(
+        *_LISTED, named=True
+    ),
+)
 
 
 class TasksView(ExecutionView):
@@ -76,8 +83,6 @@ class TasksView(ExecutionView):
         responses=TaskShape(many=True),
     )
     def get(self, request: Request) -> Response:
-        tasks = TaskFilter(request.query_params, actor=self.actor).matching()
-        rows = tasks.annotate(start_of_response=RESPONSE_PREVIEW).values_list(*_LISTED, named=True)
         release_id = self.brain.release_id
 
         def listed(row: Any) -> dict[str, object]:
@@ -85,7 +90,7 @@ class TasksView(ExecutionView):
             summary = _summary(row, row.assignee__user__email)
             return summary | workflow | previewed(row.start_of_response)
 
-        return list_response(request, rows, listed)
+        return _LISTING.response(request, self.actor, listed)
 
 
 class EntryTasksView(ExecutionView):

@@ -20,6 +20,7 @@ from accounts.models import Member
 from accounts.permissions import Permission
 from attention.audiences import audiences_including
 from attention.models import DECISION_KINDS, Item, ItemKind, ItemState, ItemStatus, Read, Tally
+from core.compiled import compiled
 from core.errors import Forbidden, Invalid, NotFound
 from core.limits import PAGE_ROWS
 from core.references import is_uuid
@@ -123,15 +124,19 @@ def _counts_by_audience(member: Member) -> dict[str, Counts]:
     """For each of the member's audiences that has ever had an item."""
     scopes = {each: Tally.read_scope(each, member.pk) for each in audiences_including(member)}
     totals: Counter[str] = Counter()
-    for scope, count in Tally.objects.filter(
-        organisation_id=member.organisation_id, scope__in=[*scopes, *scopes.values()]
-    ).values_list("scope", "count"):
+    for scope, count in _tallies(member.organisation_id, (*scopes, *scopes.values())):
         totals[scope] += count
     return {
         audience: Counts(totals[audience], totals[read_scope])
         for audience, read_scope in scopes.items()
         if audience in totals
     }
+
+
+@compiled
+def _tallies(organisation_id: UUID, scopes: tuple[str, ...]) -> QuerySet[Tally, tuple[str, int]]:
+    tallies = Tally.objects.filter(organisation_id=organisation_id, scope__in=scopes)
+    return tallies.values_list("scope", "count")
 
 
 def _lengths(state: str, counts: Counts, wanted: int) -> dict[str, int]:

@@ -5,15 +5,17 @@ from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
+from accounts.models import Finder
 from attention.models import ESCALATION_TYPES, Waitpoint
 from core.errors import Invalid, NotFound
 from workflows.models import Run
 
 _TRACE_ID = re.compile("[0-9a-f]{32}")
+_WAITPOINTS = Finder(Waitpoint.objects.all())
 
 
 def find_waitpoint(actor: Actor, waitpoint_id: UUID | str) -> Waitpoint:
-    return Waitpoint.objects.visible_to(actor).find(waitpoint_id)
+    return _WAITPOINTS.find(actor, waitpoint_id)
 
 
 def run_or_trace_named(actor: Actor, name: str) -> tuple[Run | None, str]:

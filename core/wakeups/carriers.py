@@ -13,6 +13,8 @@ from typing import Protocol
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, transaction
 
+from core.statements import current_database, execute
+
 logger = logging.getLogger(__name__)
 
 
@@ -26,8 +28,7 @@ class Carrier(Protocol):
 
 class PostgresChannel:
     def send(self, line: str) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_notify('signalbox', %s)", [line])
+        execute(current_database(), "SELECT pg_notify('signalbox', %s)", [line])
 
     def lines(self) -> Iterator[str | None]:
         while True:

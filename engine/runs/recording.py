@@ -15,6 +15,7 @@ from engine.runs.finishing import follow_up
 from grading.tallies import retally
 from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
 from workflows.operations.releases import note_outside_version
+from workflows.queries.workflows import workflow_coded
 
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 _CLOCK_DRIFT = timedelta(days=1)
@@ -40,7 +41,7 @@ def record_run(
     created_at = created_at or now
     if not _EARLIEST <= created_at <= now + _CLOCK_DRIFT:
         raise Invalid("Use a time between the year 2000 and now.", field="created_at")
-    run = Run.objects.create(
+    run = Run(
         brain=actor.own_brain,
         workflow=workflow_reported_to(actor, workflow_code),
         origin=Origin.RECORDED,
@@ -51,7 +52,7 @@ def record_run(
         version=checked_text(version, field="version", limit=limits.CODE_CHARACTERS),
         created_at=created_at,
         completed_at=created_at,
-    )
+    ).insert()
     record_event(actor=actor, subject=run, verb="recorded", workflow=run.workflow.code)
     if version:
         note_outside_version(workflow=run.workflow, version=version, at=created_at)
@@ -65,6 +66,8 @@ def workflow_reported_to(actor: Actor, code: str) -> Workflow:
     code = checked_text(
         code.strip(), field="workflow_code", limit=limits.CODE_CHARACTERS, required=True
     )
+    if known := workflow_coded(actor.own_brain, code):
+        return known
     workflow, is_new = Workflow.objects.get_or_create(
         brain=actor.own_brain, code=code, defaults={"name": code, "is_external": True}
     )

@@ -69,7 +69,7 @@ def start_run(
         raise Conflict(f"{workflow.code} has been retired, so it can't run.")
     if spec.approvers and origin != Origin.TASK:
         raise Forbidden(f"{workflow.code} runs only from a task that people have approved.")
-    run = Run.objects.create(
+    run = Run(
         brain=workflow.brain,
         workflow=workflow,
         release_id=release_id,
@@ -77,7 +77,7 @@ def start_run(
         origin=origin,
         ready_at=timezone.now(),
         **values,
-    )
+    ).insert()
     record_event(actor=actor, subject=run, verb="started", workflow=workflow.code)
     retally(workflow.brain, added=[run])
     announce("work", ADVANCE_JOB)

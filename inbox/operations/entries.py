@@ -32,7 +32,7 @@ def file_entry(
     status = status.strip().upper()
     if status not in (EntryStatus.PENDING, EntryStatus.PROCESSED):
         raise Invalid("A new entry is PENDING, or PROCESSED to skip triggers.", field="status")
-    entry = Entry.objects.create(
+    entry = Entry(
         brain=actor.own_brain,
         title=checked_text(title, field="title", limit=limits.TITLE_CHARACTERS, required=True),
         body=_checked_body(body),
@@ -43,7 +43,7 @@ def file_entry(
         filed_by=actor.name,
         filed_by_run_id=actor.id if actor.kind == ActorKind.RUN else None,
         authors=authors_with([], actor),
-    )
+    ).insert()
     record_event(actor=actor, subject=entry, verb="filed")
     if status == EntryStatus.PENDING:
         for workflow in _triggered_by(entry):

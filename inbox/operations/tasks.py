@@ -55,14 +55,14 @@ def add_task(
 
 def create_task(*, actor: Actor, entry: Entry, **values: Any) -> Task:
     """Part of an operation that has checked the actor. The engine routes the task next."""
-    task = Task.objects.create(
+    task = Task(
         brain_id=entry.brain_id,
         entry=entry,
         hops=actor.cause.hops + 1,
         authors=authors_with(values.pop("authors", []), actor),
         unrouted_since=timezone.now(),
         **values,
-    )
+    ).insert()
     assigned_to = task.assignee.email if task.assignee else None
     record_event(
         actor=actor, subject=task, verb="added", workflow=task.workflow_code, to=assigned_to

@@ -85,12 +85,12 @@ def test_a_long_period_is_represented_by_the_grades_nearest_the_change(api, vers
     assert (changes(api)["2"]["before"], changes(api)["2"]["countBefore"]) == (60, 1_000)
 
 
-def test_any_number_of_changes_takes_one_query(version, django_assert_num_queries):
+def test_any_number_of_changes_takes_two_queries(version, django_assert_num_queries):
     for number in range(12):
         version(str(number), 20 - number, [70])
     agent = Workflow.objects.get()
 
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         assert len(change_effects(agent)) == 12
 
 

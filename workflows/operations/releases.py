@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Brain
+from core.compiled import compiled
 from core.transactions import atomically
 from workflows.format import BrainDefinition
 from workflows.format.lock import digest_of
@@ -88,6 +90,8 @@ def changed_paths(before: BrainDefinition, after: BrainDefinition) -> set[str]:
 @atomically
 def note_outside_version(*, workflow: Workflow, version: str, at: datetime) -> None:
     """Mark when an outside agent's version first ran, in whichever order its runs are reported."""
+    if _marked_by(workflow.id, version, at):
+        return
     change, _ = WorkflowChange.objects.get_or_create(
         workflow=workflow,
         version=version,
@@ -96,6 +100,12 @@ def note_outside_version(*, workflow: Workflow, version: str, at: datetime) -> N
     )
     if at < change.at:
         WorkflowChange.objects.filter(id=change.id, at__gt=at).update(at=at)
+
+
+@compiled
+def _marked_by(workflow_id: UUID, version: str, at: datetime) -> QuerySet[WorkflowChange]:
+    marks = WorkflowChange.objects.filter(workflow=workflow_id, version=version, release=None)
+    return marks.filter(at__lte=at).only("id")
 
 
 def _store_versions(release: Release, definition: BrainDefinition, paths: set[str]) -> None:

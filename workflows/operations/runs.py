@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from core.compiled import compiled
 from core.text import storable, storable_json
 from core.transactions import atomically
 from core.wakeups import announce
@@ -54,10 +55,14 @@ def claim_run(run_id: UUID, *, worker: str) -> Claim | None:
 
 def hold(claim: Claim) -> Run:
     """Lock the run for the rest of the transaction, if this claim still stands."""
-    runs = Run.objects.select_for_update(no_key=True)
-    for run in runs.filter(id=claim.run_id, attempt=claim.attempt):
+    for run in _held(claim.run_id, claim.attempt):
         return run
     raise ClaimLost
+
+
+@compiled
+def _held(run_id: UUID, attempt: int) -> QuerySet[Run]:
+    return Run.objects.select_for_update(no_key=True).filter(id=run_id, attempt=attempt)
 
 
 def check_claim(claim: Claim) -> None:
@@ -68,7 +73,7 @@ def check_claim(claim: Claim) -> None:
 
 def add_step(run: Run, **fields: Any) -> Step:
     """Append a step to a locked run, and keep the run's totals."""
-    step = Step.objects.create(run=run, position=run.step_count, **storable_json(fields))
+    step = Step(run=run, position=run.step_count, **storable_json(fields)).insert()
     run.change(
         step_count=run.step_count + 1,
         input_tokens=run.input_tokens + step.input_tokens,

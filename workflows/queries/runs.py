@@ -5,19 +5,20 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
-from accounts.models import Scoped
+from accounts.models import Finder
 from core.references import is_uuid
 from workflows.models import Run, RunStatus
 
+_RUNS = Finder(Run.objects.select_related("workflow"))
 
-def find_run(actor: Actor, name: str | UUID, *, among: Scoped[Run] | None = None) -> Run:
+
+def find_run(actor: Actor, name: str | UUID, *, among: Finder[Run] = _RUNS) -> Run:
     """The run with this id, reference or trace id."""
-    runs = (Run.objects.select_related("workflow") if among is None else among).visible_to(actor)
     name = str(name).strip().lower()
     if is_uuid(name) and "-" not in name:
-        for run in runs.filter(trace_id=name):
+        for run in among.matching(actor, trace_id=name):
             return run
-    return runs.find(name)
+    return among.find(actor, name)
 
 
 def call_tree_below(run: Run) -> QuerySet[Run]:

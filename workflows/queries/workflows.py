@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain
+from core.compiled import compiled
 from core.errors import NotFound
 from core.text import is_storable, reveal
 from workflows.format import WorkflowSpec
@@ -19,11 +20,21 @@ def active_workflows(actor: Actor) -> QuerySet[Workflow]:
 
 def find_workflow(actor: Actor, code: str) -> Workflow:
     """The brain's workflow with this code, even if it is retired: its runs and grades remain."""
-    if is_storable(code):
-        for workflow in Workflow.objects.filter(brain=actor.own_brain.id, code=code):
-            workflow.brain = actor.own_brain
-            return workflow
+    if is_storable(code) and (workflow := workflow_coded(actor.own_brain, code)):
+        return workflow
     raise NotFound(f"Workflow '{reveal(code[:80])}' was not found.")
+
+
+def workflow_coded(brain: Brain, code: str) -> Workflow | None:
+    for workflow in _coded(brain.id, code):
+        workflow.brain = brain
+        return workflow
+    return None
+
+
+@compiled
+def _coded(brain_id: UUID, code: str) -> QuerySet[Workflow]:
+    return Workflow.objects.filter(brain=brain_id, code=code)
 
 
 def workflow_ids(actor: Actor, code: str) -> list[UUID]:
