@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable .
 
-.PHONY: run install test lint package soak bench screenshot tool-reference
+.PHONY: run install test lint package soak bench bench-scale screenshot tool-reference
 
 run: .venv/installed
 	$(BIN)/signalbox-server serve --demo $(ARGS)
@@ -26,7 +26,10 @@ soak: install
 	$(BIN)/pytest -m soak $(ARGS)
 
 bench: install
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks.peers $(ARGS)
+
+bench-scale: install
+	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 screenshot: install
 	$(BIN)/python -m tests.screenshot

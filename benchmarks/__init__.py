@@ -1,0 +1,1 @@
+"""Measurements of Signalbox. docs/performance.md says how to run them."""

@@ -1,0 +1,5 @@
+name: Benchmark
+learning-mode: high
+workflows:
+  - workflows/answer.md
+  - workflows/react.md

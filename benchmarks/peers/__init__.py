@@ -1,0 +1,1 @@
+"""Signalbox beside Arize Phoenix, MLflow and Prefect, each through its HTTP API."""

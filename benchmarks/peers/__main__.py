@@ -1,0 +1,44 @@
+"""Install the peers, measure each product in turn, and print the comparison."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.peers import phases
+from benchmarks.peers.mlflow_peer import MLflow
+from benchmarks.peers.peer import Peer
+from benchmarks.peers.phoenix_peer import Phoenix
+from benchmarks.peers.prefect_peer import Prefect
+from benchmarks.peers.signalbox_peer import Signalbox
+from benchmarks.peers.targets import comparison
+from benchmarks.postgres import own_postgres
+from benchmarks.results import DEFAULT_WORK, keep, kept_in
+
+PEERS: dict[str, type[Peer]] = {each.name: each for each in (Signalbox, Phoenix, MLflow, Prefect)}
+# Seeding comes first, so that no cold start includes compiling bytecode.
+USUAL = (phases.seed, phases.reads, phases.writes, phases.latencies, phases.footprint)
+PHASES = {phase.__name__: phase for phase in (*USUAL, phases.crash)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
+    parser.add_argument("--work", type=Path, default=DEFAULT_WORK, help="for venvs and databases")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--phases", nargs="+", choices=PHASES, default=[p.__name__ for p in USUAL])
+    parser.add_argument("--append", action="store_true", help="keep the last run's figures")
+    options = parser.parse_args()
+    work = options.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    results = work / "peers.jsonl"
+    if not options.append:
+        results.unlink(missing_ok=True)
+    with own_postgres(work) as port:
+        for peer in (PEERS[name](work, port) for name in options.peers):
+            peer.install()
+            for phase in options.phases:
+                for measure, figures in PHASES[phase](peer):
+                    keep(results, {"peer": peer.name, "measure": measure} | figures)
+    print(comparison(kept_in(results)))
+
+
+if __name__ == "__main__":
+    main()
