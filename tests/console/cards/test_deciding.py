@@ -159,13 +159,13 @@ def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work):
 
 @pytest.mark.parametrize(
     ("action", "outcome"),
-    [("answer", "answered: Blue"), ("take_over", "Open the new task"), ("dismiss", "Ended by")],
+    [("answer", "It is painted."), ("take_over", "Open the new task"), ("dismiss", "Ended by")],
 )
 def test_a_parked_run_is_answered_taken_over_or_dismissed(
     action, outcome, manager, deploy, api, work
 ):
     asking = {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which?"}}
-    deploy(workflow("ASK", "You said: {{answer}}", input_tools=[asking]))
+    deploy(workflow("ASK", "It is painted.", input_tools=[asking]))
     api.post("/workflows/ASK/run/async", {})
     work()
     item = Item.objects.get().id

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.browser
 ASKING = {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which colour?"}}
 LOOKING = {"variable": "people", "tool": "list_users"}
 FILES = workflow("FIX", "Did: {{task.action}}") | workflow(
-    "ASK", "You said: {{answer}}", input_tools=[LOOKING, ASKING]
+    "ASK", "It is painted.", input_tools=[LOOKING, ASKING]
 )
 STREAM = re.compile("/feed/events/")
 SCHEMA = {"type": "object", "properties": {"amount": {"type": "integer"}}}
@@ -91,8 +91,10 @@ def test_a_parked_run_shows_its_steps_is_answered_and_finishes(office, visit):
     page.get_by_label("Your answer").fill("Blue")
     page.keyboard.press("Control+Enter")
 
-    expect(page.locator(".outcome")).to_contain_text(re.compile("You said.*Blue", re.DOTALL))
+    expect(page.locator(".outcome")).to_contain_text("It is painted.")
     expect(rows(page)).to_have_count(0)
+    page.get_by_role("link", name="Open the run").click()
+    expect(page.get_by_role("main")).to_contain_text("answered: Blue")
 
 
 def test_arguments_are_exact_and_a_bad_edit_keeps_my_typing(office, visit):
