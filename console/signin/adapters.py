@@ -9,6 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from accounts.operations.profiles import record_sign_in_change
 from console.errors import error_response
 from core.encryption import decrypt, encrypt
 
@@ -35,6 +36,11 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("console:profile")
+
+    def send_notification_mail(self, template_prefix: str, user: Any, *_: Any, **__: Any) -> None:
+        """allauth calls this after each change to how someone signs in. We log it instead."""
+        change = template_prefix.rpartition("/")[2].replace("totp", "second factor")
+        record_sign_in_change(user, verb=change.replace("_", " "))
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         try:

@@ -6,18 +6,19 @@ admin who could sign in as a colleague could give both halves of a two-person ap
 
 from typing import Any
 
-from allauth.account.forms import default_token_generator
+from allauth.account.forms import ResetPasswordKeyForm, default_token_generator
 from allauth.account.utils import user_pk_to_url_str
-from allauth.account.views import PasswordResetView
+from allauth.account.views import PasswordResetFromKeyView, PasswordResetView
 from allauth.mfa.models import Authenticator
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import User
+from accounts.operations.profiles import revoke_tokens_of
 from accounts.queries import memberships_of, normal_email
 from console.signin.adapters import reset_link
 from core.errors import NotFound
@@ -29,6 +30,13 @@ class ForgottenPassword(PasswordResetView):
         if not settings.CAN_SEND_EMAIL:
             return render(request, "console/signin/no_mail.html")
         return super().dispatch(request, *args, **kwargs)
+
+
+class ChooseNewPassword(PasswordResetFromKeyView):
+    @atomically
+    def form_valid(self, form: ResetPasswordKeyForm) -> HttpResponse:
+        revoke_tokens_of(form.user)
+        return super().form_valid(form)
 
 
 @atomically

@@ -3,7 +3,7 @@
 from allauth.account import views
 from django.urls import include, path, re_path
 
-from console.signin.recovery import ForgottenPassword
+from console.signin.recovery import ChooseNewPassword, ForgottenPassword
 
 urlpatterns = [
     path("login/", views.login, name="account_login"),
@@ -21,7 +21,7 @@ urlpatterns = [
     ),
     re_path(
         r"^password/reset/key/(?P<uidb36>[0-9a-f]{32})-(?P<key>[0-9a-z-]+)/$",
-        views.password_reset_from_key,
+        ChooseNewPassword.as_view(),
         name="account_reset_password_from_key",
     ),
     path("second-factor/", include("allauth.mfa.urls")),

@@ -10,8 +10,9 @@ from django.db import connection
 from django.test import Client
 
 from accounts.actor import Actor
-from accounts.models import Member, User
+from accounts.models import Event, Member, User
 from accounts.operations.invitations import invite_first_owner, invite_member
+from tests.console.people import console_of
 from tests.support.server import PASSWORD, free_port
 
 LOGIN = "/console/account/login/"
@@ -92,6 +93,7 @@ def test_only_a_post_signs_out(client, owner):
 def test_a_second_factor_is_stored_encrypted_and_asked_for(client, owner):
     secret = add_second_factor(client, owner)
     assert secret not in str(list(Authenticator.objects.values("data")))
+    assert Event.objects.filter(verb="second factor activated").exists()
 
     sign_in(client, owner, next="/console/search/")
     assert not is_signed_in(client)
@@ -136,6 +138,16 @@ def test_a_reset_keeps_the_second_factor_unless_the_operator_removes_it(client, 
 
     reset_link(owner.email, "--remove-second-factor")
     assert sign_in(Client(), owner, NEW_PASSWORD).url == "/console/"
+
+
+def test_a_reset_shuts_out_whoever_had_the_account_and_is_logged(client, owner, api_as):
+    their_browser, their_token = console_of(owner), api_as(owner)
+
+    choose_password(client, reset_link(owner.email))
+
+    assert not is_signed_in(their_browser)
+    assert their_token.get("/api/v1/inbox").status_code == 401
+    assert Event.objects.filter(subject_id=owner.id, verb="password reset").exists()
 
 
 def test_the_first_owner_sets_an_email_and_password_once(client, organisation):

@@ -104,7 +104,8 @@ export class Card {
 
   reconcile(shown, fresh) {
     const wasRewritten = fresh.dataset.revision && fresh.dataset.revision !== shown.dataset.revision;
-    const isInUse = this.changedFields.length || shown.querySelector("[data-panel][open]");
+    const engaged = shown.querySelector("[data-panel][open], textarea:focus, input:focus");
+    const isInUse = engaged || this.changedFields.length;
     // What someone is about to approve is never swapped under their eyes: the form keeps the
     // revision they read, and the server refuses it until they have asked for the new one.
     if (wasRewritten && shown.dataset.revision) this.notify("This changed after you opened it.");

@@ -2,10 +2,14 @@
 
 const OFF = "signalbox.shortcuts.off";
 const SEQUENCE_MILLISECONDS = 1200;
+const TYPING_PAUSE_MILLISECONDS = 600;
 
 const help = document.getElementById("shortcuts");
 const handlers = new Map();
 let prefixedAt = -Infinity;
+// Words meant for a field that has gone, or never opened, must not be taken for shortcuts: the
+// "a" in a reason would approve. So once keys are landing as text, shortcuts wait for a pause.
+let typedAt = -Infinity;
 
 export function onKey(key, handler, { repeats = false } = {}) {
   handlers.set(key, { handler, repeats });
@@ -24,6 +28,7 @@ function press(key) {
 
 function whileTyping(event) {
   const field = event.target;
+  typedAt = event.key.length === 1 ? event.timeStamp : -Infinity;
   const modified = event.ctrlKey || event.metaKey;
   const sends = modified || (field.hasAttribute("data-enter-sends") && !event.shiftKey);
   if (event.key === "Enter" && sends && field.form) {
@@ -39,9 +44,13 @@ function whileTyping(event) {
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.defaultPrevented) return;
   if (isTyping(event.target)) return whileTyping(event);
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.key.length > 1) return;
   if (document.querySelector("dialog[open]")) return;
   if (localStorage.getItem(OFF) && event.key !== "?") return;
+  if (event.timeStamp - typedAt < TYPING_PAUSE_MILLISECONDS) {
+    typedAt = event.timeStamp;
+    return;
+  }
 
   const prefixed = event.timeStamp - prefixedAt < SEQUENCE_MILLISECONDS;
   prefixedAt = event.key === "g" ? event.timeStamp : -Infinity;
@@ -51,6 +60,7 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat && !claimed?.repeats) return;
   if (claimed) claimed.handler();
   if (claimed || press(key)) event.preventDefault();
+  else if (key !== "g") typedAt = event.timeStamp;
 });
 
 onKey("?", () => help.showModal());

@@ -199,6 +199,19 @@ def test_twenty_approvals_take_twenty_presses_and_a_held_key_takes_one(office, v
     assert statuses == ["APPROVED"] * 20 + ["PENDING"] * 2
 
 
+def test_words_typed_outside_a_field_are_not_shortcuts(office, visit):
+    waitpoint = office.ask("Refund")
+    page = live(visit(office.tenant, "/console/feed/"))
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+
+    page.keyboard.type("take care")
+
+    expect(page.get_by_role("link", name="Feed, 0 unread")).to_be_visible()
+    assert not any("approve" in url for url in asked)
+    assert office.heard(waitpoint)["status"] == "PENDING"
+
+
 def test_several_tasks_are_approved_after_a_confirmation_that_lists_each(office, visit):
     page = live(visit(office.tenant, "/console/approvals/"))
     for count, title in enumerate(("One", "Two", "Three"), 1):
