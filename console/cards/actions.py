@@ -146,8 +146,7 @@ class PreviewEdit(ScriptAction):
 
     def perform(self, name: str) -> HttpResponse:
         card = self.card(name)
-        edited = card.editor and card.editor.read(self.request.POST)
-        if card.editor is None or edited is None:
+        if card.editor is None or (edited := card.editor.read(self.request.POST)) is None:
             return JsonResponse({})
         before, after = (
             each["action"] if card.task else readable_json(each)

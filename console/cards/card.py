@@ -185,8 +185,11 @@ class ShownCard:
     @property
     def suspect_changes(self) -> list[tuple[str, Preview]]:
         """The first files of the release that an alert would roll back, each with its diff."""
-        release_id = self.item and self.item.payload.get("release_id")
-        release = Release.objects.filter(brain=self.brain, id=release_id).first()
+        if self.item is None:
+            return []
+        release = Release.objects.filter(
+            brain=self.brain, id=self.item.payload["release_id"]
+        ).first()
         changes = changes_in(release)[:FILES_SHOWN] if release else []
         return [(each.path, Preview.of(each.diff, DIFF_CHARACTERS)) for each in changes]
 

@@ -62,7 +62,12 @@ def standing_of_waitpoint(waitpoint: Waitpoint, run: Run | None) -> Standing:
 def standing_of_item(item: Item) -> Standing:
     if item.is_open:
         return Standing("")
-    done = {"retry": "Retried", "roll_back": "Rolled back", "archived": "Archived"}
+    done = {
+        "retry": "Retried",
+        "retry_all": "All retried",
+        "roll_back": "Rolled back",
+        "archived": "Archived",
+    }
     return Standing(f"{done.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
 
 

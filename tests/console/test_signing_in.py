@@ -90,8 +90,11 @@ def test_only_a_post_signs_out(client, owner):
     assert not is_signed_in(client)
 
 
-def test_a_second_factor_is_stored_encrypted_and_asked_for(client, owner):
-    secret = add_second_factor(client, owner)
+def test_a_second_factor_is_stored_encrypted_and_asked_for(
+    client, owner, django_capture_on_commit_callbacks
+):
+    with django_capture_on_commit_callbacks(execute=True):
+        secret = add_second_factor(client, owner)
     assert secret not in str(list(Authenticator.objects.values("data")))
     assert Event.objects.filter(verb="second factor activated").exists()
 
