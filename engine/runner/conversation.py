@@ -1,6 +1,6 @@
 """Where a run has got to, read from its steps alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,12 @@ class RequestedCall:
 def mark_of(step: Step, name: str) -> Any:
     """One of the facts that the runner keeps on a step for itself, or None."""
     return (step.native or {}).get(name)
+
+
+def prompt_in(steps: Sequence[Step]) -> str:
+    """The system prompt as it now stands. A chat renews it when its tags have new values."""
+    renewed = [step.content for step in steps if mark_of(step, "prompt")]
+    return "\n\n".join(renewed[-1:] or [s.content for s in steps if s.role == StepRole.SYSTEM])
 
 
 @dataclass

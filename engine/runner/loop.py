@@ -1,13 +1,14 @@
 """What a run does next. Each move is one transaction, chosen from the steps stored so far."""
 
 from functools import partial
+from typing import Any
 
 from core.threads import in_database
 from core.transactions import atomically
 from engine.callbacks import vet_callback
 from engine.runner.admission import admit
 from engine.runner.calls import take_up
-from engine.runner.conversation import REFUSED, RequestedCall
+from engine.runner.conversation import REFUSED, RequestedCall, prompt_in
 from engine.runner.failure import RunFailure
 from engine.runner.prompt import instructions_of, next_input_call, system_messages
 from engine.runner.results import Errand
@@ -45,6 +46,8 @@ def _proceed(session: Session) -> Errand | None:
                 raise RunFailure("The provider refused to answer. Review the prompt and the input.")
             _finish(session, answer.content)
             return None
+        elif prompt := _renewed_prompt(session):
+            _say(session, StepRole.NOTE, prompt, native={"prompt": True})
         elif workflow.calls_model:
             return partial(ask_for_reply, session)
         else:
@@ -61,6 +64,18 @@ def _next_call(session: Session) -> RequestedCall | None:
 
 def _input_is_unheard(session: Session) -> bool:
     return bool(session.run.input.strip()) and not session.conversation.by(StepRole.USER)
+
+
+def _renewed_prompt(session: Session) -> str:
+    """For a chat's next message, the prompt again if it has changed, as `{{now.…}}` does."""
+    conversation = session.conversation
+    is_continued = (
+        conversation.by(StepRole.ASSISTANT) and conversation.steps[-1].role == StepRole.USER
+    )
+    if not (is_continued and session.workflow.calls_model):
+        return ""
+    prompt = session.redaction.text("\n\n".join(system_messages(session)))
+    return "" if prompt == prompt_in(conversation.steps) else prompt
 
 
 def _open(session: Session) -> bool:
@@ -86,8 +101,8 @@ def _open(session: Session) -> bool:
 
 
 @atomically
-def _say(session: Session, role: StepRole, content: str) -> None:
-    session.write(hold(session.claim), role=role, content=content)
+def _say(session: Session, role: StepRole, content: str, **fields: Any) -> None:
+    session.write(hold(session.claim), role=role, content=content, **fields)
 
 
 @atomically

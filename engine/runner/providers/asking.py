@@ -1,6 +1,7 @@
 """One request to a model, through Pydantic AI, and what its failures mean."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import httpx2
@@ -26,6 +27,7 @@ from core.errors import SignalboxError
 from core.limits import BODY_BYTES
 from core.transport import GuardedTransport, tls_context
 from engine.runner.providers.endpoints import Endpoint
+from engine.runner.providers.lookalikes import LookalikeClient
 from engine.runner.providers.messages import messages_of, reply_of
 from engine.runner.providers.terms import ProviderTrouble, Question, Reply
 
@@ -49,16 +51,18 @@ async def ask_model(
 ) -> Reply:
     try:
         async with _client_for(question.endpoint) as client:
-            return reply_of(await _request(connect(question, client), question))
+            return reply_of(await _response(connect(question, client), question, client))
     except (errors.AgentRunError, errors.UserError, SignalboxError, httpx2.InvalidURL) as error:
         raise _trouble(error, question.endpoint) from None
 
 
 def _client_for(endpoint: Endpoint) -> httpx2.AsyncClient:
-    if endpoint.is_trusted:
+    if endpoint.is_providers_own:
         client = httpx2.AsyncClient(verify=tls_context())
+    elif endpoint.is_trusted:
+        client = LookalikeClient(verify=tls_context())
     else:
-        client = httpx2.AsyncClient(transport=GuardedTransport(BODY_BYTES), trust_env=False)
+        client = LookalikeClient(transport=GuardedTransport(BODY_BYTES), trust_env=False)
     if endpoint.is_from_brain:
         client.event_hooks["request"].append(partial(_drop_servers_headers, endpoint))
     return client
@@ -72,6 +76,23 @@ async def _drop_servers_headers(endpoint: Endpoint, request: httpx2.Request) -> 
         request.headers["X-Api-Key"] = endpoint.key
     elif endpoint.key:
         request.headers["Authorization"] = f"Bearer {endpoint.key}"
+
+
+async def _response(model: Model, question: Question, client: httpx2.AsyncClient) -> ModelResponse:
+    lookalike = client if isinstance(client, LookalikeClient) else None
+    try:
+        response = await _request(model, question)
+    except errors.AgentRunError:
+        if not (question.on_piece and lookalike and lookalike.whole_reply):
+            raise
+        # The server ignored `stream`. The client replays what it sent, to be read as a whole.
+        return await _request(model, replace(question, on_piece=None))
+    # A stream that simply stops raises nothing. Only the server's own word proves it whole.
+    has_reason = (response.provider_details or {}).get("finish_reason")
+    if question.on_piece and not (has_reason or (lookalike and lookalike.stream_has_ended)):
+        cause = f"The reply of {question.endpoint.name} broke off."
+        raise ProviderTrouble(cause, _WAIT_FOR_RECOVERY, may_pass=True)
+    return response
 
 
 async def _request(model: Model, question: Question) -> ModelResponse:
@@ -97,12 +118,7 @@ async def _request(model: Model, question: Question) -> ModelResponse:
     ) as stream:
         async for event in stream:
             _pass_on(event, question.on_piece)
-        response = stream.get()
-    # A stream that simply stops raises nothing. Only the provider's own reason proves it whole.
-    if not (response.provider_details or {}).get("finish_reason"):
-        cause = f"The reply of {question.endpoint.name} broke off."
-        raise ProviderTrouble(cause, _WAIT_FOR_RECOVERY, may_pass=True)
-    return response
+        return stream.get()
 
 
 def _pass_on(event: ModelResponseStreamEvent, on_piece: Callable[[str, str], None]) -> None:

@@ -22,7 +22,14 @@ from pydantic_ai.messages import (
 )
 
 from core.text import storable_json
-from engine.runner.conversation import OUT_OF_TOKENS, PAUSED, REFUSED, RequestedCall, mark_of
+from engine.runner.conversation import (
+    OUT_OF_TOKENS,
+    PAUSED,
+    REFUSED,
+    RequestedCall,
+    mark_of,
+    prompt_in,
+)
 from engine.runner.providers.terms import Reply
 from workflows.models import Step, StepRole
 
@@ -33,7 +40,7 @@ _FINISH_REASONS = {"length": OUT_OF_TOKENS, "content_filter": REFUSED}
 
 def messages_of(steps: Sequence[Step]) -> list[ModelMessage]:
     messages: list[ModelMessage] = []
-    system = "\n\n".join(step.content for step in steps if step.role == StepRole.SYSTEM)
+    system = prompt_in(steps)
     waiting: list[ModelRequestPart] = [SystemPromptPart(system)] if system else []
 
     def send_waiting() -> None:
@@ -115,7 +122,9 @@ def _arguments_of(part: ToolCallPart) -> dict[str, Any] | str:
 
 
 def _cost_of(response: ModelResponse) -> Decimal | None:
-    if response.usage.unmeasured_requests or not response.model_name:
+    if response.usage.unmeasured_requests or not (
+        response.usage.total_tokens and response.model_name
+    ):
         return None
     try:
         return response.cost().total_price
