@@ -1,5 +1,6 @@
 """The filters that a list takes from its URL, the same in the API and in the console."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import django_filters
 from django import forms
 from django.db.models import QuerySet
+from django_filters.fields import IsoDateTimeField
 
 from core.errors import Invalid
 
@@ -31,8 +33,18 @@ class OneOf(django_filters.Filter):
         return qs.filter(**{self.field_name: value}) if value else qs
 
 
+class _TimeInAddress(IsoDateTimeField):
+    def to_python(self, value: Any) -> datetime | None:
+        # An offset's "+" arrives as a space unless the caller thought to escape it.
+        with_plus = re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", str(value or ""))
+        parsed: datetime | None = super().to_python(with_plus)
+        return parsed
+
+
 class CreatedSince(django_filters.IsoDateTimeFilter):
     """An ISO 8601 time."""
+
+    field_class = _TimeInAddress
 
     def filter(self, qs: QuerySet[Any], value: datetime | None) -> QuerySet[Any]:
         try:

@@ -11,6 +11,7 @@ from inbox.models import Task
 from inbox.queries import task_scope, tasks_of
 from workflows.format import BlueprintEntrySpec, BrainDefinition, SkillBookSpec, SkillSpec
 from workflows.format.knowledge import CATEGORY_SPAN, SkillCategory, same_words
+from workflows.format.lookups import narrowed_to
 from workflows.models import Run
 from workflows.queries.releases import definition_of
 from workflows.queries.telemetry import compact_telemetry
@@ -32,6 +33,7 @@ def template_context(run: Run, **extra_scopes: Any) -> Scope:
         "run": lambda: _subject(run.subject) if run.subject else None,
         "skillBooks": lambda: _skill_books(definition_of(run.release_id)),
         "blueprint": lambda: _blueprint(definition_of(run.release_id)),
+        "blueprints": lambda: _each_blueprint(definition_of(run.release_id)),
         **extra_scopes,
     }
 
@@ -113,6 +115,11 @@ def _skill_category(brain: BrainDefinition, book: SkillBookSpec, category: Skill
             for skill in skills
         ],
     )
+
+
+def _each_blueprint(brain: BrainDefinition) -> list[Scope]:
+    alone = (narrowed_to(brain, each.code) for each in brain.memory_blueprints)
+    return [_item("blueprint", **_blueprint(each)) for each in alone]
 
 
 def _blueprint(brain: BrainDefinition) -> Scope:

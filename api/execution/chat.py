@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
+from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.urls import path
@@ -16,6 +17,7 @@ from rest_framework.response import Response
 from api.bodies import Body, Shape, Text
 from api.execution.view import ExecutionView
 from api.execution.workflows import RunRequest
+from api.idempotency import IDEMPOTENCY_KEY, once
 from core.errors import Conflict, Forbidden, NotFound
 from core.streams import SERVER_STOPPING
 from core.threads import in_database
@@ -42,25 +44,46 @@ class RunState(Shape):
     status = serializers.ChoiceField(RunStatus.values)
 
 
-class RunSyncView(ExecutionView):
+class TurnView(ExecutionView):
+    def turn_once(self, begin: Callable[[], Turn]) -> Turn:
+        """A repeat of an Idempotency-Key follows the first call's turn, and starts nothing."""
+
+        def begun() -> dict[str, Any]:
+            turn = begin()
+            return {"run": turn.run.id, "position": turn.first_position}
+
+        answer = once(self.request, self.brain, begun)
+        return Turn(find_run(self.actor, answer["run"]), answer["position"])
+
+
+class RunSyncView(TurnView):
     @extend_schema(
-        summary="Start a chat, and stream its turn", request=RunRequest, responses=_EVENTS
+        summary="Start a chat, and stream its turn",
+        parameters=[IDEMPOTENCY_KEY],
+        request=RunRequest,
+        responses=_EVENTS,
     )
     def post(self, request: Request, code: str) -> StreamingHttpResponse:
         given = RunRequest.read(request.data)
         given.pop("callback_url", None)  # The stream itself says when the turn has ended.
         try:
-            turn = start_chat(actor=self.actor, code=code, **given)
+            turn = self.turn_once(lambda: start_chat(actor=self.actor, code=code, **given))
         except (NotFound, Conflict, Forbidden) as refusal:
             return _event_stream(_refused(refusal.message))
         return _event_stream(_narrated(turn))
 
 
-class MessagesView(ExecutionView):
-    @extend_schema(summary="Continue a chat", request=NextMessage, responses=_EVENTS)
+class MessagesView(TurnView):
+    @extend_schema(
+        summary="Continue a chat",
+        parameters=[IDEMPOTENCY_KEY],
+        request=NextMessage,
+        responses=_EVENTS,
+    )
     def post(self, request: Request, run: str) -> StreamingHttpResponse:
         chat = find_run(self.actor, run)
-        turn = send_message(actor=self.actor, run=chat, **NextMessage.read(request.data))
+        given = NextMessage.read(request.data)
+        turn = self.turn_once(lambda: send_message(actor=self.actor, run=chat, **given))
         return _event_stream(_narrated(turn))
 
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from textwrap import indent
 from typing import Any
 from uuid import UUID
 
@@ -43,11 +44,20 @@ def park_on(call: ToolCall, request: Request) -> Waiting:
 
 
 def request_tool_approval(
-    call: ToolCall, *, tool: str, arguments: dict[str, Any], schema: dict[str, Any]
+    call: ToolCall,
+    *,
+    tool: str,
+    arguments: dict[str, Any],
+    schema: dict[str, Any],
+    preset: dict[str, Any],
 ) -> Waiting:
+    """`preset` is sent with the arguments, and an approver cannot change it."""
     caller = call.run.workflow.code if call.run else call.actor.name
     title = f"{caller} wants to call {tool}"
     request = Request(key=new_key(), title=title, tool=tool, arguments=arguments, schema=schema)
+    if preset:
+        shown = indent(json.dumps(preset, indent=2), "    ")
+        request = replace(request, body=f"These values are sent too:\n\n{shown}")
     return park_on(call, request)
 
 

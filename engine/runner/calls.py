@@ -11,7 +11,12 @@ from core.transactions import atomically
 from engine.feed.parking import request_tool_approval, waitpoint_outcome
 from engine.runner import api_tools, workflow_tools
 from engine.runner.conversation import RequestedCall
-from engine.runner.parameters import accepted_arguments, bound_values, system_arguments
+from engine.runner.parameters import (
+    accepted_arguments,
+    bound_values,
+    preset_values,
+    system_arguments,
+)
 from engine.runner.results import Attempt, Errand, Output
 from engine.runner.session import Session
 from engine.runner.toolbox import Tool, promoted_by, tool_for
@@ -55,9 +60,10 @@ def _carry_out(attempt: Attempt, run: Run, awaited: Waiting | None) -> Output | 
     if tool.spec.requires_approval:
         approval_id = session.conversation.mark(call.id, "approval")
         if not approval_id and not awaited:
-            bound_values(session, tool, arguments)  # Nobody is asked to approve what cannot run.
+            # This refuses a call that cannot run, so nobody is asked to approve one.
+            preset = session.redaction.data(preset_values(session, tool, arguments))
             return request_tool_approval(
-                tool_call, tool=call.name, arguments=arguments, schema=tool.schema
+                tool_call, tool=call.name, arguments=arguments, schema=tool.schema, preset=preset
             )
         if not approval_id and awaited:
             if waitpoint_outcome(awaited.id).approved_arguments is None:

@@ -24,7 +24,7 @@ def as_text(value: Any) -> str:
 def coerce(value: Any, *, name: str, kind: str, zone: tzinfo) -> Any:
     try:
         return _COERCIONS.get(kind, _string)(as_text(value), zone)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, RecursionError):
         raise Invalid(f"Could not convert parameter '{name}' to type {kind}.", field=name) from None
 
 
@@ -55,10 +55,17 @@ def _boolean(text: str, zone: tzinfo) -> bool:
     return bool(("false", "true").index(text.strip().lower()))
 
 
+def _json(text: str, zone: tzinfo) -> Any:
+    value = json.loads(text)
+    json.dumps(value, allow_nan=False)
+    return value
+
+
 _COERCIONS: dict[str, Callable[[str, tzinfo], Any]] = {
     "int": lambda text, zone: int(_number(text)),
     "decimal": lambda text, zone: float(_number(text)),
     "boolean": _boolean,
+    "json": _json,
     "date": lambda text, zone: _instant(text, zone).astimezone(zone).date().isoformat(),
     "datetime": lambda text, zone: (
         _instant(text, zone).astimezone(UTC).isoformat().replace("+00:00", "Z")

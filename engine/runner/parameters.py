@@ -26,7 +26,7 @@ def accepted_arguments(session: Session, tool: Tool, call: RequestedCall) -> dic
     return {
         name: _typed(session, tool, declared[name], value) if name in declared else value
         for name, value in call.arguments.items()
-        if name in offered and value is not None
+        if name in offered and not _is_left_out(declared.get(name), value)
     }
 
 
@@ -36,6 +36,12 @@ def bound_values(
     """Each declared parameter that has a value, whether fixed, bound or supplied."""
     values = ((p, _value_of(session, tool, p, arguments)) for p in tool.spec.parameters)
     return [(parameter, value) for parameter, value in values if value is not None]
+
+
+def preset_values(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    """What the declaration and the run add to the model's arguments, secrets apart."""
+    values = bound_values(session, tool, arguments)
+    return {p.name: value for p, value in values if not (p.is_exposed or p.secret)}
 
 
 def system_arguments(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -49,6 +55,12 @@ def variable(session: Session, name: str) -> str:
     if value := session.variables.get(name):
         return value
     raise Invalid(f"The variable {name} is not set. Add it to the brain's .env and deploy again.")
+
+
+def _is_left_out(parameter: ParameterSpec | None, value: Any) -> bool:
+    """Models fill an optional number or date that they have no use for with null or ""."""
+    may_be_blank = parameter and not parameter.required and parameter.type != "string"
+    return value is None or bool(value == "" and may_be_blank)
 
 
 def _value_of(

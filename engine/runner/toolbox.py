@@ -15,7 +15,11 @@ from workflows.format.support import why_unsupported
 from workflows.format.tools import SystemCall
 
 _JSON_TYPES = {"int": "integer", "decimal": "number", "boolean": "boolean"}
-_FORMAT_HINTS = {"date": "A date, as YYYY-MM-DD.", "datetime": "A date and time, in ISO 8601."}
+_FORMAT_HINTS = {
+    "date": "A date, as YYYY-MM-DD.",
+    "datetime": "A date and time, in ISO 8601.",
+    "json": "JSON, as a string.",
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,12 @@ def omissions(session: Session) -> list[str]:
         for name, tool in tools.items()
         if not tool and not why_unsupported(session.definition, name)
     ]
+    notes += [
+        f"Left out of the tool {name}, because Signalbox does not support it: "
+        f"the parameter {parameter.name}."
+        for name, tool in tools.items()
+        for parameter in (_lacking(tool.spec) if tool else ())
+    ]
     if provider != "anthropic":
         lacking = [f"the native tool {name}" for name, t in tools.items() if t and t.spec.native]
         if workflow.thinking != "none":
@@ -102,7 +112,7 @@ def _schema_of(spec: ToolSpec) -> dict[str, Any]:
     built_in = _built_in_schema(spec.system.tool) if spec.system and is_built_in else {}
     if built_in and not spec.parameters:
         return built_in
-    exposed = [parameter for parameter in spec.parameters if parameter.is_exposed]
+    exposed = [p for p in spec.parameters if p.is_exposed and p not in _lacking(spec)]
     properties = {parameter.name: _property_of(parameter) for parameter in exposed}
     required = [parameter.name for parameter in exposed if parameter.required]
     # A declaration narrows a system tool, but cannot leave out what every call needs.
@@ -114,6 +124,14 @@ def _schema_of(spec: ToolSpec) -> dict[str, Any]:
     definitions = {"$defs": built_in["$defs"]} if "$defs" in built_in else {}
     shape = {"properties": properties, "required": required, "additionalProperties": False}
     return {"type": "object", **shape, **definitions}
+
+
+def _lacking(spec: ToolSpec) -> list[ParameterSpec]:
+    """What a declaration offers the model and its system tool would refuse."""
+    if not spec.system or spec.system.tool not in TOOLS:
+        return []
+    taken = _built_in_schema(spec.system.tool)["properties"]
+    return [p for p in spec.parameters if p.is_exposed and p.key not in taken]
 
 
 @cache

@@ -38,6 +38,10 @@ def test_skill_books_and_the_blueprint_can_be_walked(deploy, brain):
         "{{#blueprint.entries}} {{entry.category}}{{/blueprint.entries}}"
     )
     assert render(memory, context) == "Shop Facts [Opening hours v1] Lessons Facts"
+    each = "{{#blueprints}}{{blueprint.name}}:{{#blueprint.categories}} {{name}}"
+    assert (
+        render(each + "{{/blueprint.categories}}{{/blueprints}}", context) == "Shop: Facts Lessons"
+    )
 
 
 def test_scopes_that_a_run_lacks_are_blank_and_unused_ones_cost_nothing(

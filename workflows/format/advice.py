@@ -87,7 +87,7 @@ def _about_tool(loaded: LoadedBrain, tool: ToolSpec) -> Iterator[Problem]:
                 tool.path,
                 ["parameters", place, "type"],
                 f"'{written}' is not a type, so '{parameter.name}' is passed as a string.",
-                "Use string, int, decimal, boolean, date or datetime.",
+                "Use string, int, decimal, boolean, date, datetime or json.",
             )
     allowed = loaded.definition.manifest.allowed_callback_domains
     if tool.api and allowed:

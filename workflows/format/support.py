@@ -22,6 +22,7 @@ ABSENT_SYSTEM_TOOLS = {
     "activate_tools": "activate_tools (a run can call any of its available tools without it)",
     "create_inbox_cluster": WEIGHTS,
     "set_heartbeat_cadence": UNITS_OF_WORK,
+    "transcribe_image": "transcription",
     "run_workflow": "run_workflow (declare a workflow tool instead)",
     **{
         f"{verb}_uow_{record}": UNITS_OF_WORK
@@ -73,6 +74,8 @@ def _mentions(brain: BrainDefinition, system_tools: Collection[str]) -> Iterator
 
 
 def _needs(brain: BrainDefinition, tool: ToolSpec) -> Iterator[str]:
+    if tool.roles:  # Ignoring them would open the tool to every caller.
+        yield "tools that only some roles may call"
     if tool.mcp is not None:
         yield OUTBOUND_MCP
     if tool.system and tool.system.tool in ABSENT_SYSTEM_TOOLS:

@@ -5,10 +5,21 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
-from workflows.format.fields import Code, Derived, Lower, Name, Paths, Spec, Text, Upper, Version
+from workflows.format.fields import (
+    Code,
+    Derived,
+    Lower,
+    Name,
+    Names,
+    Paths,
+    Spec,
+    Text,
+    Upper,
+    Version,
+)
 
 EXECUTION_BLOCKS = ("api", "system", "workflow", "native", "mcp")
-ParameterType = Literal["string", "int", "decimal", "boolean", "date", "datetime"]
+ParameterType = Literal["string", "int", "decimal", "boolean", "date", "datetime", "json"]
 TYPE_SPELLINGS = {"integer": "int", "number": "decimal", "float": "decimal", "bool": "boolean"}
 
 
@@ -40,7 +51,9 @@ def parameter_type(written: Any) -> str | None:
 
 class ParameterSpec(Spec):
     name: Name
-    param: Text = Field("", validation_alias=AliasChoices("param", "api-param", "targetKey"))
+    param: Text = Field(
+        "", validation_alias=AliasChoices("param", "api-param", "targetKey", "path")
+    )
     description: Text = ""
     type: Annotated[ParameterType, BeforeValidator(lambda t: parameter_type(t) or "string")] = (
         "string"
@@ -97,6 +110,7 @@ class ToolSpec(Spec):
     requires_approval: bool = False
     # Some brains put `requires-approval` in here, where it must count just the same.
     audit: dict[str, Any] = {}
+    roles: Names = ()
     idempotent: bool = False
     response_markdown: str = ""
     error_markdown: str = Field("", validation_alias=AliasChoices("error-markdown", "on-error"))

@@ -92,3 +92,9 @@ def test_completing_an_entry_leaves_its_tasks_waiting(inbox, api):
 @pytest.mark.parametrize("change", [{}, {"title": "New"}, {"source": "x"}])
 def test_a_patch_needs_a_field_that_can_change(inbox, api, change):
     assert api.patch(f"/inbox/{inbox.file()['id']}", change).status_code == 400
+
+
+def test_the_plus_of_a_time_offset_need_not_be_escaped(api):
+    api.post("/inbox", {"title": "Late", "body": "b"})
+    for since, count in (("2020-07-01T00:00:00.5+12:00", 1), ("2999-07-01T00:00:00+00:00", 0)):
+        assert len(api.get(f"/inbox?created_since={since}").json()) == count

@@ -77,3 +77,20 @@ def test_an_approved_input_tool_may_park_again_on_a_child_run(agent, run, decide
     parent.refresh_from_db()
     assert parent.status == "Completed"
     assert steps(parent, "tool")[0].content.endswith("Sent final")
+
+
+def test_the_approver_sees_the_fixed_and_bound_values_but_no_secret(agent, run, model, service):
+    parameters = [
+        {"name": "currency", "value": "GBP"},
+        {"name": "payee", "input": "payee"},
+        {"name": "pass", "secret": "SHOP"},
+    ]
+    declared = tool("refund", *parameters, api={"path": service.url}, requires_approval=True)
+    agent(declared, tools=["refund"], variables={"SHOP": "hunter2"})
+    model.script(call("refund"))
+    run(variables={"payee": "ann\u202e"})
+
+    shown = Item.objects.get().body
+    assert '"currency": "GBP"' in shown
+    assert '"payee": "ann\\u202e"' in shown
+    assert "hunter2" not in shown

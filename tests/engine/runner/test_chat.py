@@ -156,3 +156,34 @@ def test_another_brains_key_finds_no_such_run(agent, api, api_of, other_brain, a
     agent()
     path = f"/runs/{start(api).id}/{action}"
     assert api_of(other_brain).post(path, {"inputMessage": "Hi"}).status_code == 404
+
+
+def test_each_message_is_answered_by_the_clock_of_its_own_time(agent, talk, model, monkeypatch):
+    agent(body="It is {{now.utcDate}}.")
+    model.script(lambda request: say("Yes."))
+    talk("Hello")
+    tomorrow = timezone.now() + timedelta(days=1)
+    monkeypatch.setattr(timezone, "now", lambda: tomorrow)
+    talk("Still there?", chat())
+    talk("And now?", chat())
+
+    first, *later = [request.system for request in model.requests]
+    assert later == [f"It is {tomorrow:%Y-%m-%d}."] * 2
+    assert (first in later, len(steps(chat(), "note"))) == (False, 1)
+
+
+def test_a_repeated_idempotency_key_tells_the_same_turn_again(agent, api, model, work):
+    agent()
+    model.script(say("Hello."), say("Again."))
+
+    def twice(path, key):
+        for _ in range(2):
+            response = api.post(path, {"inputMessage": "Hi"}, HTTP_IDEMPOTENCY_KEY=key)
+            work()
+            yield read_stream(response)
+
+    first, repeat = twice("/workflows/WF/run/sync", "one")
+    second, second_repeat = twice(f"/runs/{chat().id}/messages", "two")
+
+    assert (repeat, second_repeat, len(model.requests)) == (first, second, 2)
+    assert {"type": "text", "delta": "Again."} in second
