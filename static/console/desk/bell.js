@@ -40,7 +40,8 @@ function connect() {
     failures = 0;
     reconnectIn(SILENCE_MILLISECONDS);
     document.documentElement.dataset.live = "on";
-    showUnread(JSON.parse(event.data).unread);
+    // Beside a list, the count comes with the rows, so that the two never disagree.
+    if (!document.querySelector("[data-list]")) showUnread(JSON.parse(event.data).unread);
     document.dispatchEvent(new CustomEvent("feed:changed"));
   });
   // EventSource gives up for good on a proxy's 502, so retrying is left to us.
