@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from attention.models import DECISION_KINDS, Item, ItemStatus
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 
+from attention.models import DECISION_KINDS, Item, ItemStatus
 from engine.jobs.heartbeats import live_workers
 from engine.models import Heartbeat
 from workflows.models import Run

@@ -1,8 +1,7 @@
-from attention.operations.items import release_items_of
-
 from accounts.actor import Actor
 from accounts.models import Member
 from accounts.operations.members import end_membership
+from attention.operations.items import release_items_of
 from core.transactions import atomically
 from inbox.operations.tasks import release_tasks_of
 

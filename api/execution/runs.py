@@ -31,13 +31,21 @@ _LISTING = Listing(
 )
 
 
+@extend_schema_field(
+    {"type": ["string", "integer"], "description": "The agent's. A new one marks the chart."}
+)
+class VersionName(Text):
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(str(data) if type(data) is int else data)
+
+
 class RecordedRun(Body):
     workflowCode = Text(source="workflow_code", help_text="Created if it is new.")
     status = optional_text(help_text="Completed, the default, or Failed.")
     input = optional_text(source="message")
     response = optional_text()
     error = optional_text()
-    version = optional_text(help_text="The agent's version. A new one marks the chart.")
+    version = VersionName(required=False, allow_null=True)
     createdAt = serializers.DateTimeField(source="created_at", required=False, allow_null=True)
 
 

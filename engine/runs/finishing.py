@@ -1,9 +1,8 @@
 """Ending a run, with all that follows, in one transaction."""
 
-from attention.operations.waitpoints import withdraw_waitpoints_of
-
 from accounts.actor import Actor
 from accounts.events import record_event
+from attention.operations.waitpoints import withdraw_waitpoints_of
 from core import limits
 from core.errors import Conflict
 from core.text import checked_text

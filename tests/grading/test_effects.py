@@ -135,3 +135,8 @@ def test_runs_of_the_version_that_an_agent_went_back_to_do_not_count_for_the_bad
     change = changes(api)["2"]
 
     assert (change["after"], change["countAfter"], change["verdict"]) == (45, 10, "worse")
+
+
+def test_a_version_may_be_a_whole_number(api, version):
+    version(2, 1)
+    assert list(changes(api)) == ["2"]

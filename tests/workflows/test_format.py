@@ -252,3 +252,15 @@ def test_a_skill_promotes_only_what_its_workflow_holds_available():
     brain = checked(SMALL).definition
     assert brain.tools_promoted_by(brain.workflows["WF-CHAT"], "hlp101") == ("refund",)
     assert brain.tools_promoted_by(brain.workflows["WF-SORT"], "HLP101") == ()
+
+
+def test_settings_count_as_a_yaml_library_or_a_hurried_author_writes_them():
+    files = edited("brain-compose.yml", "learning-mode: off", "learning-mode: False")
+    files = edited(
+        TOOL, "requires-approval: true\napi:\n", "api:\n  requires-approval: yes\n", files
+    )
+    loaded = checked(edited(TOOL, "  path:", "  idempotent: true\n  path:", files))
+
+    refund = loaded.definition.tools["refund"]
+    assert (loaded.definition.manifest.learning_mode, loaded.warnings) == ("off", [])
+    assert (refund.requires_approval, refund.idempotent) == (True, True)

@@ -2,12 +2,23 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AliasChoices, Field, FiniteFloat, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    model_validator,
+)
 
 from workflows.format.fields import Lower, Name, Names, Paths, Spec, Text
 
 MANIFEST_PATHS = ("brain-compose.yml", "brain-compose.yaml", "brain.yml", "brain.yaml")
 LEARNING_MODES = ("off", "low", "medium", "high")
+
+
+# A tool that loads YAML and saves it again writes an unquoted `off` as `false`.
+_FalseIsOff = BeforeValidator(lambda mode: "off" if mode == "false" else mode)
 
 
 class GradingScale(Spec):
@@ -46,7 +57,7 @@ def _check_hosts(hosts: tuple[str, ...]) -> tuple[str, ...]:
 class Manifest(Spec):
     name: Name
     description: Text = ""
-    learning_mode: Annotated[Literal["off", "low", "medium", "high"], Lower] = "off"
+    learning_mode: Annotated[Literal["off", "low", "medium", "high"], _FalseIsOff, Lower] = "off"
     allowed_callback_domains: Annotated[Names, AfterValidator(_check_hosts)] = ()
     review_changes: Annotated[Literal["capabilities", "all"], Lower] = "capabilities"
     llm_model: Names = ()

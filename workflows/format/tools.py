@@ -82,6 +82,9 @@ class ApiCall(Spec):
     method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], Upper] = "POST"
     path: Text = ""
     connector: Text = ""
+    # These belong to the tool, but are easily written here.
+    requires_approval: bool = False
+    idempotent: bool = False
 
 
 class SystemCall(Spec):
@@ -126,11 +129,12 @@ class ToolSpec(Spec):
 
     @model_validator(mode="before")
     @classmethod
-    def _lift_approval_from_audit(cls, data: Any) -> Any:
-        audit = data.get("audit") if isinstance(data, dict) else None
-        if isinstance(audit, dict) and "requires-approval" in audit:
-            return {"requires-approval": audit["requires-approval"], **data}
-        return data
+    def _lift_settings_from_blocks(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        blocks = [block for name in ("audit", "api") if isinstance(block := data.get(name), dict)]
+        keys = ("requires-approval", "idempotent")
+        return {key: block[key] for block in blocks for key in keys if key in block} | data
 
     @model_validator(mode="after")
     def _check_execution(self) -> Self:
