@@ -8,27 +8,44 @@ import core.references
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('accounts', '0001_initial'),
+        ("accounts", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='AnsweredCall',
+            name="AnsweredCall",
             fields=[
-                ('id', models.UUIDField(default=core.references.new_id, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('key', models.CharField(max_length=200)),
-                ('fingerprint', models.CharField(max_length=64)),
-                ('answer', models.TextField()),
-                ('brain', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='accounts.brain')),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=core.references.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("key", models.CharField(max_length=200)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("answer", models.TextField()),
+                (
+                    "brain",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.brain",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['brain', 'created_at'], name='answers_oldest')],
-                'constraints': [models.UniqueConstraint(fields=('brain', 'key'), name='one_answer_per_key')],
+                "indexes": [models.Index(fields=["brain", "created_at"], name="answers_oldest")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("brain", "key"), name="one_answer_per_key")
+                ],
             },
         ),
     ]

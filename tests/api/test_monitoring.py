@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 import pytest
-from attention.models import Item
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from attention.models import Item
 from engine.jobs.heartbeats import beat
 from engine.models import Heartbeat
 from tests.support.tenants import workflow
