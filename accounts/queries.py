@@ -12,7 +12,7 @@ from accounts.models import ActorKind, Brain, BrainKey, Invitation, Member, Orga
 from accounts.secrets import TOKEN_PREFIX, digest_of
 from core.compiled import compiled
 from core.errors import Invalid, NotFound, Unauthenticated
-from core.text import is_storable, reveal
+from core.text import is_storable, quoted
 
 _EMAIL_CHARACTERS = 254
 
@@ -22,7 +22,7 @@ def normal_email(email: str, *, field: str = "email") -> str:
     try:
         validate_email(email if len(email) <= _EMAIL_CHARACTERS and is_storable(email) else "")
     except ValidationError:
-        raise Invalid(f"'{reveal(email[:80])}' is not an email address.", field=field) from None
+        raise Invalid(f"{quoted(email)} is not an email address.", field=field) from None
     return email
 
 
@@ -52,13 +52,13 @@ def brains_visible_to(actor: Actor) -> QuerySet[Brain]:
 def find_brain(actor: Actor, slug: str) -> Brain:
     if is_storable(slug) and (brain := brains_visible_to(actor).filter(slug=slug).first()):
         return brain
-    raise NotFound(f"Brain '{reveal(slug[:80])}' was not found. Deploy it first.")
+    raise NotFound(f"Brain {quoted(slug)} was not found. Deploy it first.")
 
 
 def find_organisation(slug: str) -> Organisation:
     if is_storable(slug) and (organisation := Organisation.objects.filter(slug=slug).first()):
         return organisation
-    raise NotFound(f"Organisation '{reveal(slug[:80])}' was not found. `adduser` creates one.")
+    raise NotFound(f"Organisation {quoted(slug)} was not found. `adduser` creates one.")
 
 
 def actor_of_key(secret: str) -> Actor:

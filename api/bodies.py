@@ -7,7 +7,7 @@ from typing import Any
 from rest_framework import serializers
 
 from core.errors import Invalid
-from core.text import reveal
+from core.text import quoted
 
 
 class Text(serializers.CharField):
@@ -50,7 +50,7 @@ class Body(Shape):
         body = _reader(cls)
         for name in data.keys() - body.fields.keys():
             known = ", ".join(body.fields)
-            raise Invalid(f"'{reveal(name[:80])}' is not a field here. The fields are {known}.")
+            raise Invalid(f"{quoted(name)} is not a field here. The fields are {known}.")
         try:
             return dict(body.run_validation(dict(data)))
         except serializers.ValidationError as error:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from accounts.actor import Actor
-from accounts.models import Member, Role
+from accounts.models import Member
+from accounts.operations.members import checked_role
 from accounts.queries import active_member
-from core.errors import Invalid
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,7 @@ class Address:
 
 def address_for(actor: Actor, *, assigned_to: str, role: str) -> Address:
     """A member wins over a role. With neither, it is for everyone."""
-    if role and role.upper() not in Role.values:
-        raise Invalid(f"Use one of: {', '.join(Role.values)}.", field="role")
+    role = role and checked_role(role)
     if not assigned_to:
-        return Address(None, role.upper())
+        return Address(None, role)
     return Address(active_member(actor.organisation_id, assigned_to, field="assigned_to"), "")

@@ -1,5 +1,6 @@
 """The refusals that operations raise and every interface shows."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 
@@ -46,3 +47,7 @@ class TooLarge(SignalboxError):
 
 class Throttled(SignalboxError):
     status = 429
+
+
+def not_one_of(choices: Iterable[str], *, field: str) -> Invalid:
+    return Invalid(f"Use one of: {', '.join(choices)}.", field=field)

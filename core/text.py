@@ -7,7 +7,7 @@ from typing import Any
 from core.errors import Invalid
 
 # PostgreSQL refuses NUL, and no database can encode half of a surrogate pair.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NOT_PLAIN_ASCII = re.compile(r"[^\x20-\x7e\n\t]")
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cn", "Co", "Cs", "Zl", "Zp", "Zs"})
 # Letters, marks and symbols that draw nothing: fillers, joiners and variation selectors.
@@ -18,7 +18,7 @@ _UNSEEN_GLYPH = re.compile(
 
 
 def is_storable(text: str) -> bool:
-    return _UNSTORABLE.search(text) is None
+    return UNSTORABLE.search(text) is None
 
 
 def checked_text(text: str, *, field: str, limit: int, required: bool = False) -> str:
@@ -27,14 +27,14 @@ def checked_text(text: str, *, field: str, limit: int, required: bool = False) -
         raise Invalid("This field may not be blank.", field=field)
     if len(text) > limit:
         raise Invalid(f"Use at most {limit:,} characters, not {len(text):,}.", field=field)
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         raise Invalid(f"The character U+{ord(found[0]):04X} can't be stored.", field=field)
     return text
 
 
 def storable(text: str) -> str:
     """The text with a visible mark for what can't be stored. For records of what happened."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text)
 
 
 def storable_json(value: Any) -> Any:
@@ -51,6 +51,15 @@ def storable_json(value: Any) -> Any:
 def reveal(text: str) -> str:
     """Spell out the characters that a reader would not see, or that would steer a terminal."""
     return _NOT_PLAIN_ASCII.sub(_spelt_if_unseen, text)
+
+
+def quoted(name: str) -> str:
+    """What a caller sent, fit to repeat in a refusal however long or strange it is."""
+    return f"'{reveal(name[:80])}'"
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
 
 
 def _spelt_if_unseen(found: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import secrets
 import time
 from typing import Any
 
@@ -12,8 +13,8 @@ SECRET_PREFIX = "whsec_"
 TIMEOUT_SECONDS = 20
 
 
-def secret_from(key: bytes) -> str:
-    return SECRET_PREFIX + base64.b64encode(key).decode()
+def new_signing_secret() -> str:
+    return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
 def signed_call(url: str, *, secret: str, message_id: str, event: Any) -> Call:

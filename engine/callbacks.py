@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
@@ -19,7 +18,7 @@ from core.errors import SignalboxError
 from core.outbound import send
 from core.threads import in_database
 from core.transactions import atomically
-from core.webhooks import secret_from, signed_call
+from core.webhooks import new_signing_secret, signed_call
 from engine.addresses import allowed_hosts_of, report_refused_address
 from engine.jobs.declaration import Job
 from engine.runs.finishing import finish_run
@@ -38,7 +37,7 @@ def callback_secret(*, actor: Actor) -> str:
 
 
 def _secret_of(brain: Brain) -> str:
-    fresh = {"encrypted_secret": lambda: encrypt(secret_from(secrets.token_bytes(32)))}
+    fresh = {"encrypted_secret": lambda: encrypt(new_signing_secret())}
     stored, _ = CallbackSecret.objects.get_or_create(brain=brain, defaults=fresh)
     return decrypt(stored.encrypted_secret)
 

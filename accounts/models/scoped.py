@@ -10,7 +10,7 @@ from accounts.models.records import Record
 from core.compiled import compiled
 from core.errors import NotFound
 from core.references import REFERENCE_LENGTH, is_reference, is_uuid, new_reference
-from core.text import reveal
+from core.text import quoted
 
 Row = TypeVar("Row", bound=models.Model, covariant=True)
 # An organisation's id, and one of its brains' if the reader is held to that.
@@ -79,7 +79,7 @@ def _lookup_of(model: type[models.Model], name: str | UUID) -> dict[str, str | U
 
 def _not_found(model: type[models.Model], name: str | UUID) -> NotFound:
     kind = str(model._meta.verbose_name).capitalize()
-    return NotFound(f"{kind} '{reveal(str(name)[:80])}' was not found.")
+    return NotFound(f"{kind} {quoted(str(name))} was not found.")
 
 
 class BrainRecord(Record):

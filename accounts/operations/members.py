@@ -9,14 +9,14 @@ from accounts.models import Brain, Member, Organisation, Role, User
 from accounts.permissions import Permission
 from accounts.queries import active_members, normal_email
 from core import limits
-from core.errors import Conflict, Invalid
+from core.errors import Conflict, Invalid, not_one_of
 from core.text import checked_text
 from core.transactions import atomically
 
 
 def checked_role(role: str) -> Role:
     if role.upper() not in Role.values:
-        raise Invalid(f"Use one of {', '.join(Role.values)}.", field="role")
+        raise not_one_of(Role.values, field="role")
     return Role(role.upper())
 
 

@@ -1,6 +1,5 @@
 """Setting up notification channels. Admins keep the organisation's, and members their own."""
 
-import secrets
 from typing import Any
 
 from django.utils import timezone
@@ -15,10 +14,10 @@ from attention.outward.services import service_at
 from attention.queries.feed import reader_of
 from core.addresses import check_url
 from core.encryption import encrypt
-from core.errors import Conflict, Invalid, NotFound
+from core.errors import Conflict, Invalid, NotFound, not_one_of
 from core.text import checked_text
 from core.transactions import atomically
-from core.webhooks import secret_from
+from core.webhooks import new_signing_secret
 
 MOST_CHANNELS = 20
 
@@ -47,7 +46,7 @@ def add_channel(
     channel.encrypted_address = encrypt(address)
     secret = ""
     if kind == ChannelKind.WEBHOOK:
-        secret = secret_from(secrets.token_bytes(32))
+        secret = new_signing_secret()
         channel.encrypted_secret = encrypt(secret)
     _store(actor, channel)
     return channel, secret
@@ -125,7 +124,7 @@ def _destination(kind: str, address: str) -> str:
     if kind == ChannelKind.APPRISE:
         import_string("attention.outward.chat.plugin_for")(address)
         return service_at(address).host[:253]
-    raise Invalid(f"Use one of: {', '.join(ChannelKind.values)}.", field="kind")
+    raise not_one_of(ChannelKind.values, field="kind")
 
 
 def _checked_name(name: str) -> str:
@@ -134,5 +133,5 @@ def _checked_name(name: str) -> str:
 
 def _checked_priority(priority: str) -> str:
     if priority not in Priority.values:
-        raise Invalid(f"Use one of: {', '.join(Priority.values)}.", field="min_priority")
+        raise not_one_of(Priority.values, field="min_priority")
     return priority

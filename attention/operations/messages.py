@@ -6,7 +6,7 @@ from accounts.permissions import Permission
 from attention.addressing import address_for
 from attention.models import Item, ItemKind, Priority
 from attention.operations.items import raise_item
-from core.errors import Invalid
+from core.errors import not_one_of
 from core.limits import TEXT_CHARACTERS, TITLE_CHARACTERS
 from core.references import new_id
 from core.text import checked_text
@@ -28,7 +28,7 @@ def send_message(
 ) -> Item:
     actor.require(Permission.ADD_ENTRY)
     if priority not in Priority.values:
-        raise Invalid(f"Use one of: {', '.join(Priority.values)}.", field="priority")
+        raise not_one_of(Priority.values, field="priority")
     address = address_for(actor, assigned_to=assigned_to, role=role)
     item = raise_item(
         brain=actor.own_brain,

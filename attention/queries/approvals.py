@@ -10,7 +10,7 @@ from accounts.permissions import Permission
 from attention.audiences import audiences_including
 from attention.models import AttentionClass, Item, ItemKind, ItemStatus
 from attention.queries.feed import read_by, reader_of
-from core.errors import Invalid
+from core.errors import not_one_of
 
 MOST_COUNTED = 1_000
 
@@ -20,7 +20,7 @@ def approvals_for(actor: Actor, who: str = "all") -> QuerySet[Item]:
     member = reader_of(actor)
     whose = {"mine": Q(target_user=member.user_id), "unassigned": Q(target_user=None), "all": Q()}
     if who not in whose:
-        raise Invalid(f"Use one of: {', '.join(whose)}.", field="who")
+        raise not_one_of(whose, field="who")
     items = Item.objects.filter(
         whose[who],
         organisation=member.organisation_id,

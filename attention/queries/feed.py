@@ -21,7 +21,7 @@ from accounts.permissions import Permission
 from attention.audiences import audiences_including
 from attention.models import DECISION_KINDS, Item, ItemKind, ItemState, ItemStatus, Read, Tally
 from core.compiled import compiled
-from core.errors import Forbidden, Invalid, NotFound
+from core.errors import Forbidden, Invalid, NotFound, not_one_of
 from core.limits import PAGE_ROWS
 from core.references import is_uuid
 
@@ -66,11 +66,13 @@ def list_items(
     limit: int = PAGE_SIZE,
     cursor: str | None = None,
 ) -> FeedPage:
-    _check_choice("state", state, STATES)
+    if state not in STATES:
+        raise not_one_of(STATES, field="state")
     items = read_by(member, Item.objects.filter(organisation_id=member.organisation_id))
     items = items.defer("body", "payload").order_by(order.value, "id")
     if kind:
-        _check_choice("kind", kind, tuple(ItemKind.values))
+        if kind not in ItemKind.values:
+            raise not_one_of(ItemKind.values, field="kind")
         items = items.filter(kind=kind)
     if cursor:
         items = items.filter(_after(cursor, order))
@@ -164,8 +166,3 @@ def _after(cursor: str, order: Order) -> Q:
         raise Invalid("Give the next_cursor of the page before.", field="cursor") from None
     beyond = Q((f"{order}__gt", position)) | Q(id__gt=item_id)
     return Q((f"{order}__gte", position)) & beyond
-
-
-def _check_choice(field: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise Invalid(f"Use one of: {', '.join(choices)}.", field=field)

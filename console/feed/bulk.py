@@ -11,7 +11,7 @@ from attention.models import Item, ItemKind, ItemState, Waitpoint, WaitpointType
 from attention.queries.feed import items_within_reach, valid_ids
 from console.cards.actions import ScriptAction, revision_in
 from console.views import PAGE_SIZE
-from core.errors import Invalid, SignalboxError
+from core.errors import Invalid, SignalboxError, not_one_of
 from engine.feed.assigning import assign
 from engine.feed.deciding import approve, reject
 from engine.feed.triage import set_state
@@ -114,5 +114,5 @@ class Bulk(ScriptAction):
 
 def _known(verb: str) -> str:
     if verb not in DONE:
-        raise Invalid(f"Use one of: {', '.join(DONE)}.", field="verb")
+        raise not_one_of(DONE, field="verb")
     return verb

@@ -11,7 +11,7 @@ from accounts.models import Record
 from attention.models import Item, ItemKind
 from attention.operations.rows import keep_receipt, resolve
 from attention.queries.feed import find_item, reader_of
-from core.errors import Conflict, Invalid
+from core.errors import Conflict, not_one_of
 from core.transactions import atomically
 from engine.feed.answering import answer_run, lock_question
 from engine.feed.origins import task_of
@@ -62,8 +62,7 @@ def _require_offered(item: Item, action: str) -> None:
     if not item.actions:
         raise Conflict("This item offers no action. Resolve or archive it.")
     if not item.offers(action):
-        offered = ", ".join(each["id"] for each in item.actions)
-        raise Invalid(f"Use one of: {offered}.", field="action")
+        raise not_one_of([each["id"] for each in item.actions], field="action")
 
 
 def _receipt(actor: Actor, item: Item, action: str, run: Run | None) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from attention.operations.items import SOURCES_KEPT, raise_item
 from attention.operations.rows import update
 from core.limits import NOTE_CHARACTERS
 from core.masking import mask_secrets
+from core.text import shortened
 from workflows.models import Origin, Run
 
 RETRY = Action(
@@ -36,8 +37,8 @@ def report_failed_run(run: Run) -> None:
         brain=run.brain,
         kind=ItemKind.FAILED_RUN,
         source_id=str(run.id),
-        title=f"{code} failed: {_cut(error.splitlines()[0], _SUMMARY_CHARACTERS)}",
-        body=_cut(error, NOTE_CHARACTERS),
+        title=f"{code} failed: {shortened(error.splitlines()[0], _SUMMARY_CHARACTERS)}",
+        body=shortened(error, NOTE_CHARACTERS),
         sender_type="system",
         sender_name=code,
         priority=Priority.HIGH,
@@ -55,7 +56,3 @@ def report_failed_run(run: Run) -> None:
         actions = [RETRY, RETRY_ALL] if "earlier_source_ids" in item.payload else [RETRY]
         if actions != item.actions:
             update([item], actions=actions)
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}…"

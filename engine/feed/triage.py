@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from attention.models import Item, ItemKind, ItemState
 from attention.operations.triage import Triaged, mark_read, mark_unread, reopen_item, resolve_items
 from attention.queries.feed import find_item, valid_ids
-from core.errors import Conflict, Invalid
+from core.errors import Conflict, Invalid, not_one_of
 from core.limits import PAGE_ROWS
 from engine.feed.sources import catch_up_with_deadlines, orphans_among
 
@@ -65,4 +65,4 @@ def _move(actor: Actor, ids: set[UUID], state: str, action: str, orphans: set[UU
             return mark_unread(actor=actor, item_ids=ids)
         case ItemState.RESOLVED:
             return resolve_items(actor=actor, item_ids=ids, action=action, orphans=orphans)
-    raise Invalid(f"Use one of: {', '.join(ItemState.values)}.", field="state")
+    raise not_one_of(ItemState.values, field="state")

@@ -8,6 +8,7 @@ from attention.models import WaitpointType
 from attention.operations import messages
 from attention.operations.requests import Request
 from core.masking import mask_secrets
+from core.text import shortened
 from engine.feed.parking import new_key, park_on
 from engine.tools.declaration import Arguments, SystemTool, ToolCall, Waiting
 
@@ -19,9 +20,8 @@ class Question(Arguments):
 
 
 def ask_human(call: ToolCall, given: Question) -> Waiting:
-    headline = mask_secrets(given.question).strip().partition("\n")[0]
-    if len(headline) > _HEADLINE_CHARACTERS:
-        headline = f"{headline[:_HEADLINE_CHARACTERS]}…"
+    first_line = mask_secrets(given.question).strip().partition("\n")[0]
+    headline = shortened(first_line, _HEADLINE_CHARACTERS)
     request = Request(key=new_key(), type=WaitpointType.INPUT, title=headline, body=given.question)
     return park_on(call, request)
 

@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
+from core.text import shortened
 from engine.tools.declaration import Arguments, SystemTool, ToolCall
 from engine.tools.editing import make_edit
-from engine.tools.listing import MOST_ROWS, capped_csv
+from engine.tools.listing import MOST_ROWS, capped_csv, timestamp
 from workflows.format import BrainDefinition, edits, lookups
 from workflows.queries.files import files_of
 from workflows.queries.releases import live_definition
@@ -32,7 +33,7 @@ def list_blueprint_entries(call: ToolCall, given: InCategory) -> str:
     entries = lookups.entries_in(_memory(call, given), given.category)
     entries = entries[: MOST_ROWS + 1]
     files = files_of(call.actor).filter(path__in=[entry.path for entry in entries])
-    updated = {file.path: f"{file.updated_at:%Y-%m-%dT%H:%M:%SZ}" for file in files}
+    updated = {file.path: timestamp(file.updated_at) for file in files}
     rows = [(entry.name, entry.category, updated.get(entry.path)) for entry in entries]
     return capped_csv("Title,Category,UpdatedAt", rows, advice="Name a category, or search.")
 
@@ -52,8 +53,7 @@ def search_blueprint_entries(call: ToolCall, given: EntrySearch) -> str:
 
 
 def _excerpt(body: str) -> str:
-    text = " ".join(body.split())
-    return text if len(text) <= EXCERPT_CHARACTERS else f"{text[:EXCERPT_CHARACTERS]}…"
+    return shortened(" ".join(body.split()), EXCERPT_CHARACTERS)
 
 
 class EntryTitle(InCategory):

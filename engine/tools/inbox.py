@@ -1,6 +1,5 @@
 """The seven tools that work the learning inbox."""
 
-from datetime import datetime
 from uuid import UUID
 
 from pydantic import Field
@@ -8,7 +7,7 @@ from pydantic import Field
 from core.errors import Invalid
 from engine.inbox import update_task
 from engine.tools.declaration import Arguments, Reference, SystemTool, ToolCall, Waiting
-from engine.tools.listing import MOST_ROWS, capped_csv
+from engine.tools.listing import MOST_ROWS, capped_csv, timestamp
 from inbox.filters import EntryFilter
 from inbox.models import Task, TaskStatus
 from inbox.operations.entries import file_entry, update_entry
@@ -54,7 +53,7 @@ def list_inbox_entries(call: ToolCall, given: EntryQuery) -> str:
     newest = entries.order_by("-created_at", "-id").values_list(*columns)[: MOST_ROWS + 1]
     return capped_csv(
         "Reference,Date,Source,Title,Status,RoutingType,CreatedAt",
-        [(reference, _iso(at), *rest, _iso(at)) for at, reference, *rest in newest],
+        [(reference, timestamp(at), *rest, timestamp(at)) for at, reference, *rest in newest],
         advice="They are the newest; filter by status or routing_type to see others.",
     )
 
@@ -68,7 +67,7 @@ def get_inbox_entry(call: ToolCall, given: OneEntry) -> str:
     lines = [
         f"# {entry.title}\n",
         f"- reference: {entry.reference}",
-        f"- date: {_iso(entry.created_at)}",
+        f"- date: {timestamp(entry.created_at)}",
         f"- source: {entry.source}",
         f"- status: {entry.status}",
         f"- routing type: {entry.routing_type}",
@@ -104,7 +103,7 @@ def list_inbox_tasks(call: ToolCall, given: OneEntry) -> str:
     rows = tasks.values_list(*columns, "created_at", "updated_at")[: MOST_ROWS + 1]
     return capped_csv(
         "Reference,Status,WorkflowCode,Action,Response,CreatedAt,UpdatedAt",
-        [(*rest, _iso(created), _iso(updated)) for *rest, created, updated in rows],
+        [(*rest, timestamp(created), timestamp(updated)) for *rest, created, updated in rows],
     )
 
 
@@ -161,10 +160,6 @@ def _task_in_markdown(task: Task) -> str:
     }
     indented = {name: text.replace("\n", "\n    ") for name, text in details.items() if text}
     return f"- `{task.reference}`" + "".join(f"\n  - {n}: {text}" for n, text in indented.items())
-
-
-def _iso(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
 
 
 TOOLS = tuple(

@@ -1,6 +1,7 @@
 """Lists as a model reads them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from core.tables import csv_text
 
@@ -15,6 +16,10 @@ def capped_csv(header: str, rows: Sequence[Sequence[object]], *, advice: str = "
     if len(rows) > MOST_ROWS:
         table += f"\nThis list is capped: only the first {MOST_ROWS} rows are shown. {advice}"
     return table.rstrip()
+
+
+def timestamp(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _shortened(cell: object) -> object:

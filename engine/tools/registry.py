@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from core.errors import Forbidden, NotFound
-from core.text import reveal
+from core.text import quoted
 from core.transactions import atomically
 from engine.tools import attention, blueprints, grading, inbox, members, schema, skills
 from engine.tools.declaration import SystemTool, ToolCall, Waiting
@@ -24,7 +24,7 @@ def call_tool(name: str, arguments: Mapping[str, Any], call: ToolCall) -> str | 
     """A call that is refused raises, and has written nothing."""
     tool = TOOLS.get(name)
     if tool is None:
-        raise NotFound(f"There is no system tool named '{reveal(name[:80])}'.")
+        raise NotFound(f"There is no system tool named {quoted(name)}.")
     if call.run is None and not tool.direct:
         raise Forbidden(f"{name} works only inside a run.")
     with transaction.atomic():

@@ -9,12 +9,12 @@ import yaml
 from yaml.composer import Composer
 
 from core.limits import FILE_CHARACTERS, YAML_DEPTH, YAML_VALUES
+from core.text import UNSTORABLE
 from workflows.format.problems import BrokenFile
 
 Location = tuple[str | int, ...]
 
 FRONTMATTER = re.compile(r"\A\s*^---[ \t]*\n(?P<yaml>.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.M)
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 NULL, MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 

@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from accounts.models import Brain
 from core.compiled import compiled
 from core.errors import NotFound
-from core.text import is_storable, reveal
+from core.text import is_storable, quoted
 from workflows.format import WorkflowSpec
 from workflows.models import Workflow
 from workflows.queries.releases import definition_of
@@ -22,7 +22,7 @@ def find_workflow(actor: Actor, code: str) -> Workflow:
     """The brain's workflow with this code, even if it is retired: its runs and grades remain."""
     if is_storable(code) and (workflow := workflow_coded(actor.own_brain, code)):
         return workflow
-    raise NotFound(f"Workflow '{reveal(code[:80])}' was not found.")
+    raise NotFound(f"Workflow {quoted(code)} was not found.")
 
 
 def workflow_coded(brain: Brain, code: str) -> Workflow | None:
