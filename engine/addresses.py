@@ -3,6 +3,7 @@
 import re
 
 from accounts.actor import Actor
+from inbox.models import EntryStatus
 from inbox.operations.entries import file_entry
 from workflows.models import Run
 from workflows.queries.releases import definition_of
@@ -25,5 +26,5 @@ def report_refused_address(run: Run, url: str, used_for: str, *, reason: str) ->
         ),
         routing_type="SYSTEM_CHANGE",
         source="signalbox",
-        status="PROCESSED",
+        status=EntryStatus.PROCESSED,
     )

@@ -21,7 +21,6 @@ from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, StepRole
 from workflows.operations.chats import end_turn
 from workflows.operations.runs import add_step, queue_run
 
-_AT_WORK = (RunStatus.QUEUED, RunStatus.RUNNING)
 # Other runs answer to a task, an eval or a parent, and must not be given new instructions.
 _CONVERSABLE = (Origin.CHAT, Origin.API)
 _STOPPED_CALL = "The turn was stopped before this call returned. It may or may not have been made."
@@ -64,7 +63,7 @@ def stop_turn(*, actor: Actor, run: Run) -> Run:
     """Abort the work under way and leave the chat open. A run that cannot be one is cancelled."""
     actor.require(Permission.RUN)
     run = run.locked()
-    if run.status not in _AT_WORK:
+    if not run.is_at_work:
         return run
     if run.origin == Origin.TRACE:
         raise Conflict("This run is running elsewhere, so it can't be stopped from here.")
@@ -107,7 +106,7 @@ def close_chat(*, actor: Actor, run: Run) -> Run:
 def abandon_turn(turn: Turn) -> None:
     """Fail the run if its caller has gone while it was still working."""
     run = turn.run.locked()
-    if run.status in _AT_WORK:
+    if run.is_at_work:
         reason = "The caller disconnected during the turn. Use run/async for long work."
         finish_run(run, error=reason)
 

@@ -14,7 +14,6 @@ from workflows.models import Run, RunStatus, Step, StepRole
 Event = dict[str, Any]
 
 QUIET_SECONDS = 10
-_AT_WORK = (RunStatus.QUEUED, RunStatus.RUNNING)
 
 
 async def events_of(run_id: UUID, *, position: int) -> AsyncGenerator[Event | None, None]:
@@ -51,7 +50,7 @@ class _Narrator:
         self._position = run.step_count
         if run.draft:
             events += self._of_reply(run, run.draft)
-        self.is_over = run.status not in _AT_WORK
+        self.is_over = not run.is_at_work
         if run.status == RunStatus.FAILED:
             events.append({"type": "error", "message": run.error})
         elif self.is_over and run.waiting_id:

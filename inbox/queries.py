@@ -11,6 +11,7 @@ from accounts.actor import Actor
 from accounts.models import Finder
 from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
 from workflows.models import Origin, Run, Workflow
+from workflows.queries.runs import outermost
 
 RECORD_LENGTH = 200
 _ENTRIES = Finder(Entry.objects.all())
@@ -32,8 +33,9 @@ def tasks_of(entry: Entry) -> QuerySet[Task]:
 
 def task_behind(run: Run) -> Task | None:
     """The task that started the run, or the run that called it. Never that of its approver."""
-    while run.origin == Origin.TOOL and run.parent:
-        run = run.parent
+    run = outermost(run)
+    if run.origin != Origin.TASK:
+        return None
     return Task.objects.select_related("entry").filter(run=run).first()
 
 

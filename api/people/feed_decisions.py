@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.signatures import signer_names
 from api.bodies import Shape, Text, WholeNumber, optional_text
 from api.exact import AnyJson, ExactParser, ExactRenderer, Options
 from api.people.feed_shapes import CardShape, describe_card
@@ -83,7 +84,7 @@ def _decided(source: Task | Waitpoint) -> Response:
             "status": source.status,
             "revision": source.revision,
             "decided_by": source.decided_by or None,
-            "signed_by": [each["name"] for each in source.signatures],
+            "signed_by": signer_names(source.signatures),
         }
     )
 

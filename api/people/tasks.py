@@ -15,7 +15,7 @@ from inbox.filters import TaskFilter
 from inbox.models import Task, TaskStatus
 from inbox.operations.tasks import assign_task
 from inbox.queries import find_task
-from workflows.queries.workflows import live_spec
+from workflows.queries.releases import live_definition
 
 _LISTED = (
     *("id", "reference", "status", "revision", "run_id", "created_at", "brain__slug"),
@@ -118,14 +118,11 @@ def _row(task: Task) -> dict[str, Any]:
 
 
 def _in_full(task: Task) -> dict[str, Any]:
-    spec = live_spec(task.workflow) if task.workflow else None
-    tools = (
-        [*(t.tool for t in spec.input_tools), *spec.tools, *spec.available_tools] if spec else []
-    )
+    spec = live_definition(task.brain).workflows.get(task.workflow_code)
     return _row(task) | {
         "entry_body": task.entry.body,
         "action": task.action,
-        "tools": list(dict.fromkeys(tools)),
+        "tools": spec.all_tools if spec else [],
         "reason": task.reason,
         "response": task.response,
     }

@@ -107,6 +107,11 @@ class Waitpoint(BrainRecord):
         return ItemKind.ESCALATION if self.type in ESCALATION_TYPES else ItemKind.WAITPOINT
 
     @property
+    def wants_answer(self) -> bool:
+        """Whether the agent is waiting for words, rather than for leave."""
+        return self.type in (WaitpointType.QUESTION, WaitpointType.INPUT)
+
+    @property
     def is_pending(self) -> bool:
         return self.status == WaitpointStatus.PENDING
 
@@ -146,7 +151,7 @@ class Waitpoint(BrainRecord):
             return "waiting"
         if self.status != WaitpointStatus.APPROVED:
             return self.status.lower()
-        if self.type in (WaitpointType.QUESTION, WaitpointType.INPUT):
+        if self.wants_answer:
             return "answered"
         if self.outcome_ok is not None:
             return "approved, done" if self.outcome_ok else "approved, failed"

@@ -168,7 +168,6 @@ def _call_digest(request: Request, run_name: str) -> str:
 
 
 def _raise_item_for(waitpoint: Waitpoint, address: Address) -> None:
-    needs_input = waitpoint.type in (WaitpointType.INPUT, WaitpointType.QUESTION)
     is_blocking = waitpoint.type != WaitpointType.PROPOSAL
     raise_item(
         brain=waitpoint.brain,
@@ -181,7 +180,7 @@ def _raise_item_for(waitpoint: Waitpoint, address: Address) -> None:
         blocking=is_blocking,
         member=address.member,
         role=address.role,
-        attention_class=AttentionClass.INPUT if needs_input else AttentionClass.DECISION,
+        attention_class=AttentionClass.INPUT if waitpoint.wants_answer else AttentionClass.DECISION,
         actions=_INPUT_ACTIONS if waitpoint.type == WaitpointType.INPUT else None,
         payload={"type": waitpoint.type.lower()},
         deadline=waitpoint.deadline,

@@ -13,8 +13,7 @@ from console.errors import is_from_script
 from console.views import Action
 from core.errors import Conflict, Invalid, SignalboxError
 from engine.feed.acting import act
-from engine.feed.assigning import assign
-from engine.feed.deciding import approve, reject
+from engine.feed.deciding import approve, assign, reject
 from engine.feed.triage import reopen, set_state
 from engine.inbox import cancel_task
 from inbox.models import Task

@@ -11,6 +11,7 @@ from accounts.events import timeline
 from accounts.models import Brain, Event, Member
 from accounts.permissions import Permission
 from accounts.queries import active_members
+from accounts.signatures import has_signed
 from attention.models import Action, Item, ItemKind, Waitpoint, WaitpointType
 from attention.queries.credentials import SecondApprover, second_approver_for
 from attention.queries.feed import reader_of
@@ -79,8 +80,7 @@ class ShownCard:
 
     @property
     def wants_answer(self) -> bool:
-        asking = (WaitpointType.QUESTION, WaitpointType.INPUT)
-        return bool(self.waitpoint and self.waitpoint.type in asking)
+        return bool(self.waitpoint and self.waitpoint.wants_answer)
 
     @property
     def has_say(self) -> bool:
@@ -88,8 +88,7 @@ class ShownCard:
 
     @property
     def has_signed(self) -> bool:
-        signatures = self.source.signatures if self.source else []
-        return any(each["member_id"] == str(self.actor.id) for each in signatures)
+        return bool(self.source and has_signed(self.source.signatures, actor=self.actor))
 
     @property
     def can_be_put_away(self) -> bool:
@@ -141,11 +140,8 @@ class ShownCard:
         return definition_of(release_id).workflows.get(self.task.workflow_code)
 
     @property
-    def tools(self) -> list[str]:
-        if (spec := self.spec) is None:
-            return []
-        first = [each.tool for each in spec.input_tools]
-        return list(dict.fromkeys([*first, *spec.tools, *spec.available_tools]))
+    def tools(self) -> tuple[str, ...]:
+        return self.spec.all_tools if self.spec else ()
 
     @cached_property
     def run(self) -> Run | None:

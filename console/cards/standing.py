@@ -49,8 +49,7 @@ def standing_of_waitpoint(waitpoint: Waitpoint, run: Run | None) -> Standing:
             return Standing(f"{verb} by {who}.", detail=waitpoint.reason)
     if waitpoint.outcome_ok is False:
         return Standing(f"Approved by {who}, but it failed.", "red", waitpoint.outcome_detail)
-    is_answer = waitpoint.type in (WaitpointType.INPUT, WaitpointType.QUESTION)
-    decided = f"{'Answered' if is_answer else 'Approved'} by {who}. "
+    decided = f"{'Answered' if waitpoint.wants_answer else 'Approved'} by {who}. "
     if waitpoint.parks_run and run:
         return _followed_by_run(decided, run)
     if waitpoint.type == WaitpointType.APPROVAL:

@@ -12,8 +12,7 @@ from attention.queries.feed import items_within_reach, valid_ids
 from console.cards.actions import ScriptAction, revision_in
 from console.views import PAGE_SIZE
 from core.errors import Invalid, SignalboxError, not_one_of
-from engine.feed.assigning import assign
-from engine.feed.deciding import approve, reject
+from engine.feed.deciding import approve, assign, reject
 from engine.feed.triage import set_state
 from inbox.models import Task
 

@@ -23,7 +23,6 @@ _TEXT_CHARACTERS = 3_000
 _EXPANDED_CHARACTERS = 50_000
 _LAST_STEPS = 10
 _RELATED_ROWS = 10
-_AT_WORK = (RunStatus.QUEUED, RunStatus.RUNNING)
 
 
 class Window(forms.Form):
@@ -48,7 +47,7 @@ class RunPage(Page):
         return {
             "run": run,
             "count": count,
-            "is_at_work": run.status in _AT_WORK,
+            "is_at_work": run.is_at_work,
             "is_being_graded": is_being_graded,
             "is_live": is_being_graded or not run.is_finished,
             "mark": "-".join(map(str, state)),

@@ -98,13 +98,7 @@ class Overview(WorkflowTab):
                 "own_file": next(file for file in files if file.path == spec.path),
                 "tools": [
                     (name, name in definition.tools and definition.tools[name].requires_approval)
-                    for name in dict.fromkeys(
-                        (
-                            *(each.tool for each in spec.input_tools),
-                            *spec.tools,
-                            *spec.available_tools,
-                        )
-                    )
+                    for name in spec.all_tools
                 ],
                 "runs_unattended": spec.runs_unattended(self.brain.learning_mode),
                 "grades_unattended": spec.grades_unattended(self.brain.learning_mode),

@@ -14,9 +14,9 @@ from attention.queries.feed import find_item, reader_of
 from core.errors import Conflict, not_one_of
 from core.transactions import atomically
 from engine.feed.answering import answer_run, lock_question
-from engine.feed.origins import task_of
 from engine.feed.retrying import retry_run, retry_runs_of
 from engine.regressions import roll_back_from
+from inbox.queries import task_behind
 from workflows.models import Run
 
 
@@ -48,7 +48,7 @@ def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> It
         produced = roll_back_from(actor=actor, item=item)
 
     receipt = _receipt(actor, item, action, run) | produced
-    subject: Record = (task_of(run) or run) if run else item
+    subject: Record = (task_behind(run) or run) if run else item
     record_event(actor=actor, subject=subject, verb="inbox_acted", **receipt)
     item.refresh_from_db()
     resolve([item], actor=actor, action=action)

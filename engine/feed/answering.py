@@ -6,13 +6,14 @@ from attention.operations.waitpoints import lock, require_pending, settle
 from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.text import checked_text
-from engine.feed.origins import outermost, task_of
 from engine.inbox import route_task
 from engine.runs.finishing import cancel_run
 from inbox.models import EntryStatus, Task
 from inbox.operations.entries import file_entry
 from inbox.operations.tasks import create_task
+from inbox.queries import task_behind
 from workflows.models import Run
+from workflows.queries.runs import outermost
 
 
 def lock_question(item: Item) -> Waitpoint:
@@ -45,7 +46,7 @@ def answer_run(*, actor: Actor, question: Waitpoint, action: str, text: str) -> 
 
 def _task_for_the_person(actor: Actor, run: Run, question: Waitpoint) -> Task:
     handover = f"Taken over from run {run.reference}, which asked:\n\n{question.body}"
-    if cancelled := task_of(run):
+    if cancelled := task_behind(run):
         entry, action = cancelled.entry, f"{cancelled.action}\n\n{handover}".strip()
     else:
         entry = file_entry(

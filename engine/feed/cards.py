@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
+from accounts.signatures import signer_names
 from attention.models import DECISION_KINDS, Item, ItemKind, Waitpoint, WaitpointType
 from attention.queries.credentials import SecondApprover, second_approver_for
 from attention.queries.feed import find_item, items_within_reach, valid_ids
@@ -69,7 +70,7 @@ def _state_of_task(task: Task) -> dict[str, Any]:
         "revision": task.revision,
         "arguments": {"action": task.action},
         "editable": True,
-        "signed_by": [each["name"] for each in task.signatures],
+        "signed_by": signer_names(task.signatures),
         "decided_by": task.decided_by or None,
     }
 
@@ -89,7 +90,7 @@ def _state_of_waitpoint(waitpoint: Waitpoint) -> dict[str, Any]:
         "diff": (waitpoint.proposal or {}).get("diff"),
         "credential": waitpoint.credential or None,
         "approvers": waitpoint.approvers,
-        "signed_by": [each["name"] for each in waitpoint.signatures],
+        "signed_by": signer_names(waitpoint.signatures),
         "reason": waitpoint.reason or None,
         "decided_by": waitpoint.decided_by or None,
         "outcome": waitpoint.outcome,

@@ -1,10 +1,11 @@
-"""A person decides a task, a waitpoint or an escalation, by the source id on its card."""
+"""Deciding or assigning a task, a waitpoint or an escalation, by the source id on its card."""
 
 from typing import Any
 
 from accounts.actor import Actor
 from attention.models import ESCALATION_TYPES, Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.decisions import approve_waitpoint, reject_waitpoint
+from attention.operations.waitpoints import assign_waitpoint
 from attention.queries.feed import reader_of
 from core.errors import Conflict, Invalid, NotFound
 from core.transactions import atomically
@@ -13,6 +14,7 @@ from engine.feed.sources import find_source
 from engine.inbox import approve_task
 from inbox.models import Task
 from inbox.operations.decisions import reject_task
+from inbox.operations.tasks import assign_task
 
 
 def approve(
@@ -52,6 +54,13 @@ def resolve_escalation(
     if action == "reject":
         return reject_waitpoint(actor=actor, waitpoint=source, reason=resolution)
     raise Invalid("Use approve or reject.", field="action")
+
+
+def assign(*, actor: Actor, source_id: str, email: str | None) -> Task | Waitpoint:
+    source = find_source(actor, source_id)
+    if isinstance(source, Waitpoint):
+        return assign_waitpoint(actor=actor, waitpoint=source, email=email)
+    return assign_task(actor=actor, task=source, email=email)
 
 
 def _decidable(actor: Actor, source_id: str) -> Task | Waitpoint:

@@ -14,8 +14,8 @@ from attention.operations.waitpoints import NOBODY_ANSWERED
 from core.errors import Conflict, Forbidden
 from core.references import new_id
 from core.transactions import atomically
-from engine.feed.origins import task_of
 from engine.tools.declaration import ToolCall, Waiting
+from inbox.queries import task_behind
 from workflows.actors import actor_of
 
 
@@ -34,7 +34,7 @@ def park_on(call: ToolCall, request: Request) -> Waiting:
     """Ask on behalf of the calling run. Unless it names someone, its task's assignee is asked."""
     if call.run is None:
         raise Forbidden("Only a run can wait for a person here. Use POST /waitpoints.")
-    task = task_of(call.run)
+    task = task_behind(call.run)
     if task and task.assignee and not (request.assigned_to or request.role):
         request = replace(request, assigned_to=task.assignee.email)
     waitpoint, _ = request_decision(actor=call.actor, request=request, run=call.run, parks_run=True)

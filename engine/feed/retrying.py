@@ -8,10 +8,10 @@ from attention.models import Item
 from core.errors import Conflict
 from engine.evals import start_eval
 from engine.feed.failures import RETRIABLE
-from engine.feed.origins import task_of
 from engine.runs.starting import request_run
 from inbox.models import Task
 from inbox.operations.tasks import retry_task
+from inbox.queries import task_behind
 from workflows.models import Run
 
 
@@ -19,7 +19,7 @@ def retry_run(*, actor: Actor, run: Run) -> dict[str, str]:
     """What that produced, for the receipt."""
     if run.origin not in RETRIABLE:
         raise Conflict(f"Run {run.reference} can only be tried again by whatever started it.")
-    if task := task_of(run):
+    if task := task_behind(run):
         task = retry_task(actor=actor, task=task)
         return {"task_id": str(task.id), "task_reference": task.reference}
     if run.subject:

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from attention.models import ItemKind
+from accounts.signatures import signer_names
+from attention.models import AttentionClass, ItemKind
 from attention.operations.items import close_items, raise_item, revise_items
 from core.errors import Conflict
 from core.wakeups import announce
@@ -91,7 +92,7 @@ def _ask_for_approval(task: Task) -> None:
         title=task.entry.title,
         sender_name=task.workflow_code or task.entry.source or task.brain.name,
         member=task.assignee,
-        attention_class="decision",
+        attention_class=AttentionClass.DECISION,
         **_shown_of(task),
     )
 
@@ -107,6 +108,6 @@ def _shown_of(task: Task) -> dict[str, Any]:
             "workflow_code": task.workflow_code or None,
             "revision": task.revision,
             "reason": task.reason,
-            "signed_by": [each["name"] for each in task.signatures],
+            "signed_by": signer_names(task.signatures),
         },
     }

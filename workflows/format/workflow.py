@@ -95,7 +95,9 @@ class WorkflowSpec(Spec):
 
     @property
     def all_tools(self) -> tuple[str, ...]:
-        return (*self.tools, *self.available_tools, *(call.tool for call in self.input_tools))
+        """Each once, beginning with those that are called before the first turn."""
+        first = (call.tool for call in self.input_tools)
+        return tuple(dict.fromkeys([*first, *self.tools, *self.available_tools]))
 
     @property
     def is_eval(self) -> bool:

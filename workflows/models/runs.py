@@ -157,6 +157,10 @@ class Run(ReferencedRecord):
         ]
 
     @property
+    def is_at_work(self) -> bool:
+        return self.status in (RunStatus.QUEUED, RunStatus.RUNNING)
+
+    @property
     def is_finished(self) -> bool:
         return self.status in FINISHED_STATUSES
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from accounts.actor import Actor
 from accounts.models import Finder
 from core.references import is_uuid
-from workflows.models import Run, RunStatus
+from workflows.models import Origin, Run, RunStatus
 
 _RUNS = Finder(Run.objects.select_related("workflow"))
 
@@ -19,6 +19,13 @@ def find_run(actor: Actor, name: str | UUID, *, among: Finder[Run] = _RUNS) -> R
         for run in among.matching(actor, trace_id=name):
             return run
     return among.find(actor, name)
+
+
+def outermost(run: Run) -> Run:
+    """A workflow called as a tool is part of its caller's work."""
+    while run.origin == Origin.TOOL and run.parent:
+        run = run.parent
+    return run
 
 
 def call_tree_below(run: Run) -> QuerySet[Run]:

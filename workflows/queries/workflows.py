@@ -9,9 +9,7 @@ from accounts.models import Brain
 from core.compiled import compiled
 from core.errors import NotFound
 from core.text import is_storable, quoted
-from workflows.format import WorkflowSpec
 from workflows.models import Workflow
-from workflows.queries.releases import definition_of
 
 
 def active_workflows(actor: Actor) -> QuerySet[Workflow]:
@@ -40,13 +38,3 @@ def _coded(brain_id: UUID, code: str) -> QuerySet[Workflow]:
 def workflow_ids(actor: Actor, code: str) -> list[UUID]:
     """Read apart from the list that they filter, so that its index can give the order."""
     return list(Workflow.objects.visible_to(actor).filter(code=code).values_list("id", flat=True))
-
-
-def live_release_id(brain_id: UUID) -> UUID | None:
-    """Read afresh, for decisions that must not rest on a release that was just replaced."""
-    return Brain.objects.values_list("release_id", flat=True).get(id=brain_id)
-
-
-def live_spec(workflow: Workflow) -> WorkflowSpec | None:
-    """What the workflow would do now. None if it is retired or runs elsewhere."""
-    return definition_of(live_release_id(workflow.brain_id)).workflows.get(workflow.code)
