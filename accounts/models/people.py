@@ -19,10 +19,6 @@ class Role(models.TextChoices):
         roles = list(Role)
         return roles[: roles.index(self) + 1]
 
-    def and_above(self) -> list["Role"]:
-        roles = list(Role)
-        return roles[roles.index(self) :]
-
 
 class User(Record, AbstractBaseUser):
     email = models.EmailField(unique=True)

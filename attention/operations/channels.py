@@ -1,7 +1,5 @@
 """Setting up notification channels. Admins keep the organisation's, and members their own."""
 
-from typing import Any
-
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -40,8 +38,11 @@ def add_channel(
     address = checked_text(address.strip(), field="address", limit=2_000, required=True)
     # Outside the transaction, because it may have to load Apprise.
     channel.destination = _destination(kind, address)
-    channel.name = _checked_name(name.strip() or channel.destination[:100])
-    channel.min_priority = _checked_priority(min_priority)
+    name = name.strip() or channel.destination[:100]
+    channel.name = checked_text(name, field="name", limit=100, required=True)
+    if min_priority not in Priority.values:
+        raise not_one_of(Priority.values, field="min_priority")
+    channel.min_priority = min_priority
     channel.only_decisions, channel.only_assigned = only_decisions, only_assigned and personal
     channel.encrypted_address = encrypt(address)
     secret = ""
@@ -53,29 +54,10 @@ def add_channel(
 
 
 @atomically
-def update_channel(
-    *,
-    actor: Actor,
-    channel: Channel,
-    name: str | None = None,
-    is_enabled: bool | None = None,
-    min_priority: str | None = None,
-    only_decisions: bool | None = None,
-    only_assigned: bool | None = None,
-) -> Channel:
-    """Change what is given. An address is never changed: add another channel instead."""
+def switch_channel(*, actor: Actor, channel: Channel, is_enabled: bool) -> None:
     require_charge_of(actor, channel)
-    given: dict[str, Any] = {
-        "name": None if name is None else _checked_name(name),
-        "is_enabled": is_enabled,
-        "min_priority": None if min_priority is None else _checked_priority(min_priority),
-        "only_decisions": only_decisions,
-        "only_assigned": only_assigned if channel.member_id else None,
-    }
-    changes = {field: value for field, value in given.items() if value is not None}
-    channel.change(**changes)
-    record_event(actor=actor, subject=channel, verb="changed", **changes)
-    return channel
+    channel.change(is_enabled=is_enabled)
+    record_event(actor=actor, subject=channel, verb="changed", is_enabled=is_enabled)
 
 
 @atomically
@@ -125,13 +107,3 @@ def _destination(kind: str, address: str) -> str:
         import_string("attention.outward.chat.plugin_for")(address)
         return service_at(address).host[:253]
     raise not_one_of(ChannelKind.values, field="kind")
-
-
-def _checked_name(name: str) -> str:
-    return checked_text(name, field="name", limit=100, required=True)
-
-
-def _checked_priority(priority: str) -> str:
-    if priority not in Priority.values:
-        raise not_one_of(Priority.values, field="min_priority")
-    return priority

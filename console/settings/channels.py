@@ -9,7 +9,7 @@ from django.urls import path
 
 from accounts.permissions import Permission
 from attention.models import Channel, ChannelKind, Priority
-from attention.operations.channels import add_channel, remove_channel, update_channel
+from attention.operations.channels import add_channel, remove_channel, switch_channel
 from attention.queries.channels import channels_of, find_channel
 from console.forms import FormPage
 from console.views import Action
@@ -79,7 +79,7 @@ class TryChannel(ChannelAction):
 class SwitchChannel(ChannelAction):
     def apply(self, channel: Channel) -> str:
         is_enabled = self.request.POST.get("state") == "on"
-        update_channel(actor=self.actor, channel=channel, is_enabled=is_enabled)
+        switch_channel(actor=self.actor, channel=channel, is_enabled=is_enabled)
         return f"{'Resumed' if is_enabled else 'Paused'} {channel.name}."
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from attention.models import Channel, Delivery
-from attention.operations.channels import add_channel, remove_channel, update_channel
+from attention.operations.channels import add_channel, remove_channel, switch_channel
 from attention.operations.dispatch import BURST, RETRY_DELAYS, begin_attempt
 from attention.outward.services import service_at
 from attention.queries.channels import channels_of
@@ -203,7 +203,7 @@ def test_admins_keep_the_organisations_channels_and_members_their_own(admin, web
     with pytest.raises(Forbidden):
         send_test(actor=actor, channel=webhook[0])
     with pytest.raises(NotFound):
-        update_channel(actor=admin, channel=own, is_enabled=False)
+        switch_channel(actor=admin, channel=own, is_enabled=False)
 
 
 def test_the_test_button_says_what_went_wrong(admin, webhook, service, settings):

@@ -5,7 +5,7 @@ import json
 from contextlib import closing
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 from google.rpc.status_pb2 import Status
 from hypothesis import given, settings
@@ -168,7 +168,7 @@ def test_a_key_a_token_and_a_session_may_each_send_a_large_body(server):
         assert chunked.json()["body"] == entry["body"]
         assert person.post("/api/v1/brains/support/deploy", json=entry).status_code == 400
 
-    with httpx.Client(base_url=server.url, trust_env=False, timeout=60) as browser:
+    with httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as browser:
 
         def submit(path, **typed):
             browser.get(path)

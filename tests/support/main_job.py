@@ -1,6 +1,6 @@
 """The product's main job, done only with the server's commands and HTTP, as an installer would."""
 
-import httpx
+import httpx2
 import yaml
 
 from tests.support.scripted_model import call, say
@@ -19,7 +19,7 @@ def output_of(server, *arguments):
 
 def client_of(server, secret):
     headers = {"Authorization": f"Bearer {secret}"}
-    return httpx.Client(base_url=server.url, headers=headers, timeout=60, trust_env=False)
+    return httpx2.Client(base_url=server.url, headers=headers, timeout=60, trust_env=False)
 
 
 def do_the_main_job(server, model):

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import psycopg
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -51,7 +51,7 @@ class Tenant:
     def http(self, secret=None):
         """An HTTP client that presents this secret, or the plain key."""
         headers = {"Authorization": f"Bearer {secret or self.key}"}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
 
 
 class Server:
@@ -144,7 +144,7 @@ class Server:
             socket.create_connection(("127.0.0.1", self.port)).close()
         except OSError:
             return False
-        return httpx.get(f"{self.url}/healthz", timeout=60, trust_env=False).is_success
+        return httpx2.get(f"{self.url}/healthz", timeout=60, trust_env=False).is_success
 
     def _on_postgres(self, statement):
         url = urlsplit(os.environ["DATABASE_URL"])._replace(path="/postgres").geturl()
