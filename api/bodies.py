@@ -32,6 +32,22 @@ class WholeNumber(serializers.IntegerField):
         return super().to_internal_value(data)
 
 
+class Flag(serializers.BooleanField):
+    """A JSON boolean. The stock field would read "no" and 0 as well."""
+
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid")
+        return data
+
+
+class AnyJson(serializers.JSONField):
+    """Already parsed, and checked by the operation."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return data
+
+
 def optional_text(**options: Any) -> Text:
     return Text(required=False, allow_null=True, **options)
 
@@ -56,6 +72,13 @@ class Body(Shape):
         except serializers.ValidationError as error:
             name, problem = next(iter(serializers.as_serializer_error(error).items()))
             raise Invalid(_first_message(problem), field=name) from None
+
+
+class Options(Body):
+    @classmethod
+    def read(cls, data: object) -> dict[str, Any]:
+        """Keyword arguments, in which null is the same as leaving a field out."""
+        return {name: value for name, value in super().read(data).items() if value is not None}
 
 
 @cache

@@ -4,9 +4,6 @@ import json
 from datetime import datetime
 from typing import IO, Any
 
-from rest_framework import serializers
-
-from api.bodies import Body
 from api.encoding import JsonParser, JsonRenderer
 from attention.arguments import parse_exactly
 
@@ -27,26 +24,3 @@ class ExactParser(JsonParser):
 class ExactRenderer(JsonRenderer):
     def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
         return b"" if data is None else as_exact_json(data)
-
-
-class Flag(serializers.BooleanField):
-    """A JSON boolean. The stock field would read "no" and 0 as well."""
-
-    def to_internal_value(self, data: Any) -> bool:
-        if not isinstance(data, bool):
-            self.fail("invalid")
-        return data
-
-
-class AnyJson(serializers.JSONField):
-    """Already parsed, and checked by the operation."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        return data
-
-
-class Options(Body):
-    @classmethod
-    def read(cls, data: object) -> dict[str, Any]:
-        """Keyword arguments, in which null is the same as leaving a field out."""
-        return {name: value for name, value in super().read(data).items() if value is not None}

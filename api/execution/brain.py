@@ -37,7 +37,7 @@ class UserShape(Shape):
 class BrainView(ExecutionView):
     @extend_schema(summary="Read the key's brain", responses=BrainShape)
     def get(self, request: Request) -> Response:
-        brain = self.actor.own_brain
+        brain = self.brain
         return Response(
             {
                 "id": brain.id,

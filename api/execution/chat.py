@@ -19,7 +19,7 @@ from api.execution.view import ExecutionView
 from api.execution.workflows import RunRequest
 from api.idempotency import IDEMPOTENCY_KEY, once
 from core.errors import Conflict, Forbidden, NotFound
-from core.streams import SERVER_STOPPING
+from core.streams import SERVER_STOPPING, event_stream
 from core.threads import in_database
 from engine.chat import Turn, abandon_turn, close_chat, send_message, start_chat, stop_turn
 from engine.live import Event, events_of
@@ -69,8 +69,8 @@ class RunSyncView(TurnView):
         try:
             turn = self.turn_once(lambda: start_chat(actor=self.actor, code=code, **given))
         except (NotFound, Conflict, Forbidden) as refusal:
-            return _event_stream(_refused(refusal.message))
-        return _event_stream(_narrated(turn))
+            return event_stream(_refused(refusal.message))
+        return event_stream(_narrated(turn))
 
 
 class MessagesView(TurnView):
@@ -84,7 +84,7 @@ class MessagesView(TurnView):
         chat = find_run(self.actor, run)
         given = NextMessage.read(request.data)
         turn = self.turn_once(lambda: send_message(actor=self.actor, run=chat, **given))
-        return _event_stream(_narrated(turn))
+        return event_stream(_narrated(turn))
 
 
 class StopView(ExecutionView):
@@ -101,11 +101,6 @@ class CompleteView(ExecutionView):
 
 def _state_of(run: Run) -> Response:
     return Response({"runId": run.id, "status": run.status})
-
-
-def _event_stream(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
-    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingHttpResponse(frames, content_type="text/event-stream", headers=headers)
 
 
 def _frame(event: Event | None) -> bytes:

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Body, Shape, Text, optional_text
+from api.bodies import Body, Options, Shape, Text, optional_text
 from api.execution.tasks import TaskShape, describe_task
 from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
@@ -25,7 +25,7 @@ _LISTED = (
 _LISTING = Listing(Entry, EntryFilter, lambda entries: entries.values_list(*_LISTED, named=True))
 
 
-class NewEntry(Body):
+class NewEntry(Options):
     title = Text()
     body = Text(help_text="Markdown.")
     source = optional_text()
@@ -74,7 +74,7 @@ class EntriesView(ExecutionView):
         responses={201: EntryShape},
     )
     def post(self, request: Request) -> Response:
-        given = {key: text for key, text in NewEntry.read(request.data).items() if text is not None}
+        given = NewEntry.read(request.data)
         # Described inside the transaction, before a worker can move the new tasks on.
         return self.create_once(atomically(lambda: _whole(file_entry(actor=self.actor, **given))))
 

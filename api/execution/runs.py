@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Body, Shape, Text, optional_text
+from api.bodies import Options, Shape, Text, optional_text
 from api.execution.previews import RESPONSE_PREVIEW, previewed, whole
 from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
@@ -39,7 +39,7 @@ class VersionName(Text):
         return super().to_internal_value(str(data) if type(data) is int else data)
 
 
-class RecordedRun(Body):
+class RecordedRun(Options):
     workflowCode = Text(source="workflow_code", help_text="Created if it is new.")
     status = optional_text(help_text="Completed, the default, or Failed.")
     input = optional_text(source="message")
@@ -55,13 +55,13 @@ class GradeAsSent(serializers.Field[object, object, object, Any]):
         return data
 
 
-class Grading(Body):
+class Grading(Options):
     grading = GradeAsSent(source="grade")
     inboxEntryReference = optional_text(source="entry_reference")
     reason = optional_text()
 
 
-class EvalChoice(Body):
+class EvalChoice(Options):
     workflowCode = optional_text(source="code", help_text="The eval, if several apply.")
 
 
@@ -108,7 +108,7 @@ class RunsView(ExecutionView):
         responses={201: RunShape},
     )
     def post(self, request: Request) -> Response:
-        given = _without_nulls(RecordedRun.read(request.data))
+        given = RecordedRun.read(request.data)
         return self.create_once(lambda: _whole(record_run(actor=self.actor, **given)))
 
 
@@ -121,7 +121,7 @@ class RunView(ExecutionView):
 class GradingView(ExecutionView):
     @extend_schema(summary="Set a run's grade", request=Grading, responses=RunShape)
     def put(self, request: Request, run: str) -> Response:
-        given = _without_nulls(Grading.read(request.data))
+        given = Grading.read(request.data)
         return Response(_whole(grade_run(actor=self.actor, run_name=run, **given)))
 
 
@@ -134,14 +134,10 @@ class EvalView(ExecutionView):
     )
     def post(self, request: Request, run: str) -> Response:
         subject = find_run(self.actor, run)
-        given = _without_nulls(EvalChoice.read(request.data))
+        given = EvalChoice.read(request.data)
         return self.create_once(
             lambda: _whole(start_eval(actor=self.actor, run=subject, **given)), status=202
         )
-
-
-def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if value is not None}
 
 
 def _summary(run: Any, workflow_code: str) -> dict[str, object]:

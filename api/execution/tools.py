@@ -42,7 +42,7 @@ class ToolView(ExecutionView):
             output = call_directly(self.actor, name, dict(arguments))
             return {"output": output} if isinstance(output, str) else {"task": str(output)}
 
-        answer = once(request, self.actor.own_brain, call)
+        answer = once(request, self.brain, call)
         if "task" in answer:
             return answer_later(lambda: _settled(UUID(answer["task"])))
         return Response(answer)

@@ -2,8 +2,7 @@
 
 from rest_framework import serializers
 
-from api.bodies import Body, Shape, Text, WholeNumber, optional_text
-from api.exact import AnyJson, Flag, Options
+from api.bodies import AnyJson, Body, Flag, Options, Shape, Text, WholeNumber, optional_text
 from attention.models import ESCALATION_TYPES, Priority, WaitpointStatus, WaitpointType
 from attention.operations.requests import LONGEST_TIMEOUT_SECONDS, MOST_APPROVERS
 

@@ -6,8 +6,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Shape, Text, optional_text, whole_number
-from api.exact import ExactRenderer, Options
+from api.bodies import Options, Shape, Text, optional_text, whole_number
+from api.exact import ExactRenderer
 from api.people.feed_shapes import CardShape, ItemShape, describe_card, describe_item
 from api.people.view import WORKSPACE, PeopleView
 from attention.models import ItemKind, ItemState

@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.signatures import signer_names
-from api.bodies import Shape, Text, WholeNumber, optional_text
-from api.exact import AnyJson, ExactParser, ExactRenderer, Options
+from api.bodies import AnyJson, Options, Shape, Text, WholeNumber, optional_text
+from api.exact import ExactParser, ExactRenderer
 from api.people.feed_shapes import CardShape, describe_card
 from api.people.view import WORKSPACE, PeopleView
 from attention.models import Waitpoint

@@ -9,6 +9,7 @@ from django.http import HttpRequest, StreamingHttpResponse
 
 from accounts.models import Member
 from console.views import Page
+from core.streams import event_stream
 from core.threads import in_database
 from core.wakeups import listening
 from engine.feed.badge import unread_count
@@ -21,11 +22,7 @@ GAP_SECONDS = 0.25
 
 class FeedStream(Page):
     def get(self, request: HttpRequest) -> StreamingHttpResponse:
-        return StreamingHttpResponse(
-            _changes(self.member) if request.method == "GET" else [],
-            content_type="text/event-stream",
-            headers={"X-Accel-Buffering": "no"},
-        )
+        return event_stream(_changes(self.member) if request.method == "GET" else [])
 
 
 async def _changes(member: Member) -> AsyncIterator[bytes]:
