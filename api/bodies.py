@@ -14,7 +14,8 @@ class Text(serializers.CharField):
     """A JSON string, exactly as it was sent."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"allow_blank": True, "trim_whitespace": False} | options)
+        options = {"allow_blank": True, "trim_whitespace": False} | options
+        super().__init__(**options)
 
     def run_validators(self, value: Any) -> None:
         """Whether a NUL is refused or marked depends on the field's purpose."""

@@ -1,10 +1,11 @@
 """How each view is described in the OpenAPI document."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.openapi import AutoSchema
 
 from api.bodies import Body
+from api.views import ApiView
 
 _REFUSALS = {
     "400": "The request is not valid. The error names the field.",
@@ -24,10 +25,10 @@ class Schema(AutoSchema):
     """Adds what every operation shares: its bearer secret and its refusals."""
 
     def get_auth(self) -> list[Any]:
-        return [{self.view.security_scheme: []}]
+        return [{cast(ApiView, self.view).security_scheme: []}]
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
-        operation = super().get_operation(*args, **kwargs)
+        operation: Any = super().get_operation(*args, **kwargs)
         for status, meaning in _REFUSALS.items() if operation else ():
             operation["responses"].setdefault(status, {"description": meaning, "content": _ERROR})
         return operation

@@ -1,6 +1,7 @@
 """Taking programs' requests past the middleware that only a browser needs."""
 
 from collections.abc import Callable
+from typing import cast
 
 from django.core.handlers.base import BaseHandler
 from django.core.handlers.exception import convert_exception_to_response
@@ -16,7 +17,7 @@ _FOR_BROWSERS = ("/console/", "/static/", "/docs")
 
 def past_browser_middleware(through_the_rest: Handler) -> Handler:
     """Middleware. Those listed after it see only the console's requests."""
-    straight_to_view = convert_exception_to_response(_Views().respond)
+    straight_to_view = cast(Handler, convert_exception_to_response(_Views().respond))
 
     def respond(request: HttpRequest) -> HttpResponseBase:
         is_for_browser = request.path_info.startswith(_FOR_BROWSERS)

@@ -72,8 +72,8 @@ class _StandIn(models.Expression):
         super().__init__(output_field=_FIELDS[slot.kind])
         self.slot = slot
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def _shape(argument: Any, values: list[Any]) -> Any:
@@ -133,7 +133,8 @@ def _row_maker(rows: Any, compiler: Any) -> Callable[[Any], Any]:
     positions = compiler.klass_info["select_fields"]
     own = slice(positions[0], positions[-1] + 1)
     names = [column.target.attname for column, _, _ in compiler.select[own]]
-    related = query.get_related_populators(compiler.klass_info, compiler.select, rows.db)
+    # The stubs describe a later Django, which takes one more argument.
+    related = query.get_related_populators(compiler.klass_info, compiler.select, rows.db)  # type: ignore[call-arg]
     model, alias, annotations = rows.model, rows.db, compiler.annotation_col_map.items()
 
     def record_from(row: Any) -> Any:

@@ -9,6 +9,7 @@ import django_filters
 from django import forms
 from django.db.models import QuerySet
 from django_filters.fields import IsoDateTimeField
+from django_filters.filterset import FilterSet
 
 from core.errors import Invalid
 
@@ -27,7 +28,7 @@ class _AnyCaseChoice(forms.ChoiceField):
 class OneOf(django_filters.Filter):
     """One of `choices`, in any letter case."""
 
-    field_class = _AnyCaseChoice
+    field_class: Any = _AnyCaseChoice
 
     def filter(self, qs: QuerySet[Any], value: str) -> QuerySet[Any]:
         return qs.filter(**{self.field_name: value}) if value else qs
@@ -44,7 +45,7 @@ class _TimeInAddress(IsoDateTimeField):
 class CreatedSince(django_filters.IsoDateTimeFilter):
     """An ISO 8601 time."""
 
-    field_class = _TimeInAddress
+    field_class: Any = _TimeInAddress
 
     def filter(self, qs: QuerySet[Any], value: datetime | None) -> QuerySet[Any]:
         try:
@@ -53,7 +54,7 @@ class CreatedSince(django_filters.IsoDateTimeFilter):
             raise Invalid("That time is out of range.", field=self.field_name) from None
 
 
-class Filters(django_filters.FilterSet):
+class Filters(FilterSet):
     """Subclasses name their filters and say in `visible` what the actor may see."""
 
     def __init__(self, data: Mapping[str, Any], *, actor: Any) -> None:

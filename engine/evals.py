@@ -65,7 +65,7 @@ def _evals_of(brain: Brain, code: str) -> list[WorkflowSpec]:
 
 
 def _belongs_to_an_eval(run: Run) -> bool:
-    if run.origin == Origin.TOOL:
+    if run.origin == Origin.TOOL and run.root_id:
         return Run.objects.filter(id=run.root_id, origin=Origin.EVAL).exists()
     return run.origin == Origin.EVAL
 

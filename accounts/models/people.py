@@ -1,5 +1,3 @@
-from typing import ClassVar
-
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 
@@ -26,7 +24,7 @@ class User(Record, AbstractBaseUser):
     timezone = models.CharField(max_length=64, blank=True)
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager()
 
     @property
     def label(self) -> str:

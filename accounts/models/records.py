@@ -28,7 +28,8 @@ class Record(models.Model):
 
     def locked(self) -> Self:
         """This record as it stands now, kept from other writers until the transaction ends."""
-        for record in _locked(type(self), self.pk):
+        found: list[Self] = _locked(type(self), self.pk)
+        for record in found:
             return record
         raise self.DoesNotExist(f"{type(self).__name__} {self.pk} is no longer stored.")
 

@@ -31,7 +31,7 @@ def ensure_brain(*, actor: Actor, slug: str) -> Brain:
     brain, is_new = Brain.objects.get_or_create(
         organisation_id=actor.organisation_id,
         slug=_checked_slug(slug, field="brain"),
-        defaults={"name": slug, "owner": owners.order_by("created_at").first},
+        defaults={"name": slug, "owner": owners.order_by("created_at").first()},
     )
     if is_new:
         record_event(actor=actor, subject=brain, verb="created")

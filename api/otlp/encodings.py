@@ -5,9 +5,10 @@ import gzip
 import io
 import json
 import zlib
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 
 from api.otlp import PROTOBUF
@@ -38,7 +39,7 @@ def inflate(body: bytes, compression: str) -> bytes:
 def decode(body: bytes, content_type: str, *, into: Message) -> None:
     try:
         if content_type == PROTOBUF:
-            _refuse_if(has_more_fields(body, into.DESCRIPTOR, than=EXPORT_VALUES))
+            _refuse_if(has_more_fields(body, cast(Descriptor, into.DESCRIPTOR), than=EXPORT_VALUES))
             into.ParseFromString(body)
         else:
             _refuse_if(has_more_values(body, than=EXPORT_VALUES))

@@ -38,7 +38,7 @@ def retry_run(*, actor: Actor, run: Run) -> dict[str, str]:
 def retry_runs_of(*, actor: Actor, item: Item) -> dict[str, Any]:
     """Every run on the card, oldest first, but for tasks that somebody has retried already."""
     ids = [UUID(each) for each in (item.source_id, *item.payload.get("earlier_source_ids", ()))]
-    retried = Task.objects.filter(retry_of__run__in=ids).values("retry_of__run")
+    retried = Task.objects.filter(retry_of__run__id__in=ids).values("retry_of__run")
     runs = Run.objects.filter(id__in=ids, origin__in=RETRIABLE).exclude(id__in=retried)
     produced = [retry_run(actor=actor, run=run) for run in runs.order_by("id")]
     return {"retried": len(produced)}

@@ -61,8 +61,8 @@ class _Events(httpx2.AsyncByteStream):
             self.client.stream_has_ended = True
         event = _object_in(line.removeprefix(b"data:")) if b'"message_' in line else None
         match event:
-            case {"type": "message_start", "message": dict(_)}:
-                _complete_message(event["message"], model="")
+            case {"type": "message_start", "message": dict(message)}:
+                _complete_message(message, model="")
             case {"type": "message_delta"}:
                 _fill(event, "usage", {})
             case _:
