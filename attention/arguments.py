@@ -29,7 +29,7 @@ def parse_exactly(text: str | bytes, *, field: str = "arguments") -> Any:
         raise Invalid(f"The JSON can't be read: {error}.", field=field) from None
 
 
-def as_json(value: Any, *, field: str = "arguments") -> str:
+def stored_json(value: Any, *, field: str = "arguments") -> str:
     """The text to store: ASCII, so NUL and unpaired surrogates survive any database."""
     if _depth(value) > JSON_DEPTH:
         raise Invalid(f"Nest at most {JSON_DEPTH} levels deep.", field=field)

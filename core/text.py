@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any
 
 from core.errors import Invalid
+from core.limits import CODE_CHARACTERS
 
 # PostgreSQL refuses NUL, and no database can encode half of a surrogate pair.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -30,6 +31,10 @@ def checked_text(text: str, *, field: str, limit: int, required: bool = False) -
     if found := UNSTORABLE.search(text):
         raise Invalid(f"The character U+{ord(found[0]):04X} can't be stored.", field=field)
     return text
+
+
+def checked_name(name: str) -> str:
+    return checked_text(name.strip(), field="name", limit=CODE_CHARACTERS)
 
 
 def storable(text: str) -> str:

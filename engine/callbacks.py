@@ -13,6 +13,7 @@ from accounts.actor import Actor
 from accounts.models import Brain
 from accounts.permissions import Permission
 from core.addresses import Unreachable, UnsafeAddress, check_address
+from core.batches import DUE_AT_ONCE
 from core.encryption import decrypt, encrypt
 from core.errors import SignalboxError
 from core.outbound import send
@@ -70,7 +71,8 @@ def _due_runs() -> QuerySet[Run]:
 
 def _due() -> list[str]:
     return [
-        f"{id}/{tries}" for id, tries in _due_runs().values_list("id", "callback_attempts")[:500]
+        f"{id}/{tries}"
+        for id, tries in _due_runs().values_list("id", "callback_attempts")[:DUE_AT_ONCE]
     ]
 
 
@@ -112,4 +114,4 @@ def _record_attempt(run: Run, problem: SignalboxError | None) -> None:
     run.change(callback_attempts=tries + 1, callback_due_at=retry_at)
 
 
-JOBS = [Job(CALLBACK_JOB, _due, _perform)]
+JOBS = (Job(CALLBACK_JOB, _due, _perform),)

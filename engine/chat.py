@@ -9,6 +9,7 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
 from core import limits
+from core.batches import DUE_AT_ONCE
 from core.errors import Conflict
 from core.text import checked_text
 from core.transactions import atomically
@@ -112,7 +113,7 @@ def abandon_turn(turn: Turn) -> None:
 
 
 def close_idle_chats() -> None:
-    for run in Run.objects.filter(expires_at__lte=timezone.now()).only("id")[:500]:
+    for run in Run.objects.filter(expires_at__lte=timezone.now()).only("id")[:DUE_AT_ONCE]:
         _close_if_idle(run)
 
 
@@ -133,4 +134,4 @@ def _require_idle(run: Run, purpose: str) -> None:
         raise Conflict(f"This run is still working, so it cannot {purpose}. Wait, or stop it.")
 
 
-SWEEPS = [Sweep("close idle chats", 10, close_idle_chats)]
+SWEEPS = (Sweep("close idle chats", 10, close_idle_chats),)

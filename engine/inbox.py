@@ -5,6 +5,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.models import ActorKind
+from core.batches import DUE_AT_ONCE
 from core.errors import Conflict
 from core.text import reveal
 from core.transactions import atomically
@@ -168,7 +169,7 @@ def _run(
 
 def _unrouted() -> list[str]:
     tasks = Task.objects.filter(unrouted_since__isnull=False).order_by("unrouted_since")
-    return [str(task_id) for task_id in tasks.values_list("id", flat=True)[:500]]
+    return [str(task_id) for task_id in tasks.values_list("id", flat=True)[:DUE_AT_ONCE]]
 
 
 JOBS = (Job(ROUTE_JOB, _unrouted, route_task),)

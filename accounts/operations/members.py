@@ -10,7 +10,7 @@ from accounts.permissions import Permission
 from accounts.queries import active_members, normal_email
 from core import limits
 from core.errors import Conflict, Invalid, not_one_of
-from core.text import checked_text
+from core.text import checked_name, checked_text
 from core.transactions import atomically
 
 
@@ -80,7 +80,7 @@ def end_membership(*, actor: Actor, member: Member) -> Member:
 
 
 def _create_user(email: str, name: str, password: str | None) -> User:
-    name = checked_text(name.strip(), field="name", limit=limits.CODE_CHARACTERS)
+    name = checked_name(name)
     user = User(email=email, name=name)
     if password is not None:
         try:

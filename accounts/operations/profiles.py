@@ -9,9 +9,8 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import User
 from accounts.queries import memberships_of
-from core import limits
 from core.errors import Forbidden, Invalid
-from core.text import checked_text
+from core.text import checked_name
 from core.transactions import atomically
 
 
@@ -24,7 +23,7 @@ def known_zones() -> list[str]:
 def update_profile(*, actor: Actor, name: str, timezone: str) -> None:
     if actor.member is None:
         raise Forbidden("Only a person has a profile.")
-    name = checked_text(name.strip(), field="name", limit=limits.CODE_CHARACTERS)
+    name = checked_name(name)
     if timezone and timezone not in known_zones():
         raise Invalid("Choose a time zone from the list.", field="timezone")
     actor.member.user.change(name=name, timezone=timezone)

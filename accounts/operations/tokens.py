@@ -7,9 +7,8 @@ from accounts.events import record_event
 from accounts.models import Brain, BrainKey, PersonalToken, User
 from accounts.permissions import Permission
 from accounts.secrets import KEY_PREFIX, TOKEN_PREFIX, new_secret
-from core import limits
 from core.errors import NotFound
-from core.text import checked_text
+from core.text import checked_name
 from core.transactions import atomically
 
 
@@ -19,7 +18,7 @@ def issue_key(*, actor: Actor, brain: Brain, name: str = "", can_approve: bool =
     secret = new_secret(KEY_PREFIX)
     key = BrainKey.objects.create(
         brain=brain,
-        name=_checked_name(name),
+        name=checked_name(name),
         can_approve=can_approve,
         digest=secret.digest,
         hint=secret.hint,
@@ -40,7 +39,7 @@ def issue_token(*, actor: Actor, user: User, name: str = "") -> str:
     _require_self_or_system(actor, user)
     secret = new_secret(TOKEN_PREFIX)
     token = PersonalToken.objects.create(
-        user=user, name=_checked_name(name), digest=secret.digest, hint=secret.hint
+        user=user, name=checked_name(name), digest=secret.digest, hint=secret.hint
     )
     record_event(actor=actor, subject=token, verb="issued", to=user.email)
     return secret.text
@@ -59,7 +58,3 @@ def _require_self_or_system(actor: Actor, user: User) -> None:
         actor.require(Permission.MANAGE_OWNERS)
     elif actor.member.user_id != user.id:
         raise NotFound("That token was not found.")
-
-
-def _checked_name(name: str) -> str:
-    return checked_text(name.strip(), field="name", limit=limits.CODE_CHARACTERS)

@@ -31,12 +31,12 @@ from attention.queries.waitpoints import describe_waitpoint
 from core.errors import Invalid, Unauthenticated
 from engine.feed.waiting import read_waitpoint, wait_for_decision
 
-LONGEST_WAIT_SECONDS = 120
+LONGEST_POLL_SECONDS = 120
 _SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 _WAIT = OpenApiParameter(
     "wait",
     {"type": "integer", "minimum": 0},
-    description=f"Seconds to wait for a decision; never more than {LONGEST_WAIT_SECONDS}.",
+    description=f"Seconds to wait for a decision; never more than {LONGEST_POLL_SECONDS}.",
 )
 _NEW_OR_REPEATED = {201: WaitpointShape, 200: WaitpointShape}
 
@@ -130,7 +130,7 @@ class MessagesView(ExecutionView):
 def _seconds(text: str) -> float:
     if not _SECONDS.fullmatch(text):
         raise Invalid("Give a number of seconds.", field="wait")
-    return min(float(text), LONGEST_WAIT_SECONDS)
+    return min(float(text), LONGEST_POLL_SECONDS)
 
 
 def _paths(collection: str, asking: type[ExactView]) -> list[URLPattern]:

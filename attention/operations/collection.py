@@ -10,6 +10,7 @@ from accounts.permissions import Permission
 from attention.models import AttentionClass, Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.deliveries import queue_deliveries
 from attention.operations.rows import bring_back, locked_items_of, resolve, update
+from core.batches import DUE_AT_ONCE
 from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.masking import mask_secrets
@@ -71,7 +72,7 @@ def report_outcome(
 
 def return_uncollected() -> None:
     """Whoever approved believes that the work is under way. Tell them that it is not."""
-    for waitpoint in Waitpoint.objects.filter(collect_by__lte=timezone.now())[:500]:
+    for waitpoint in Waitpoint.objects.filter(collect_by__lte=timezone.now())[:DUE_AT_ONCE]:
         _return_to_feed(waitpoint)
 
 

@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Role
 from accounts.signatures import countersign, signers
-from attention.arguments import as_json, canonical, check_arguments
+from attention.arguments import canonical, check_arguments, stored_json
 from attention.models import Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.collection import TIME_TO_COLLECT
 from attention.operations.items import revise_items, widen_items
@@ -89,7 +89,7 @@ def _require_independence(actor: Actor, waitpoint: Waitpoint) -> None:
 
 
 def _edit(actor: Actor, waitpoint: Waitpoint, arguments: Any) -> None:
-    text, before = as_json(arguments), waitpoint.arguments
+    text, before = stored_json(arguments), waitpoint.arguments
     if canonical(arguments) == canonical(before):
         return
     if not waitpoint.editable:

@@ -11,7 +11,7 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
 from attention.addressing import Address, address_for
-from attention.arguments import as_json, canonical, check_schema
+from attention.arguments import canonical, check_schema, stored_json
 from attention.models import (
     Action,
     AttentionClass,
@@ -127,9 +127,9 @@ def _checked_fields(request: Request) -> dict[str, Any]:
     elif request.credential:
         raise Invalid("Only a CREDENTIAL escalation names a credential.", field="credential")
     texts = {
-        "arguments_json": as_json(request.arguments),
-        "schema_json": as_json(request.schema, field="schema"),
-        "proposal_json": as_json(request.proposal, field="proposal"),
+        "arguments_json": stored_json(request.arguments),
+        "schema_json": stored_json(request.schema, field="schema"),
+        "proposal_json": stored_json(request.proposal, field="proposal"),
     }
     # Only edits must fit it. A model's ill-typed call is for a person to see, and fix or reject.
     check_schema(request.schema)

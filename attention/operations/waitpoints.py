@@ -11,6 +11,7 @@ from accounts.permissions import Permission
 from accounts.queries import active_member
 from attention.models import Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.items import close_items, readdress_items
+from core.batches import DUE_AT_ONCE
 from core.errors import Conflict, Forbidden
 from core.transactions import atomically
 from core.wakeups import announce
@@ -68,7 +69,7 @@ def as_it_stands(waitpoint: Waitpoint) -> Waitpoint:
 
 def expire_overdue(waitpoints: QuerySet[Waitpoint]) -> None:
     overdue = waitpoints.filter(status=WaitpointStatus.PENDING, deadline__lte=timezone.now())
-    for waitpoint in overdue.order_by("deadline")[:500]:
+    for waitpoint in overdue.order_by("deadline")[:DUE_AT_ONCE]:
         _expire(waitpoint)
 
 

@@ -11,6 +11,7 @@ from attention.operations.channels import record_trial, require_charge_of
 from attention.operations.deliveries import NOTIFY_JOB
 from attention.outward.notifications import trial_notification
 from attention.outward.sending import send
+from core.batches import DUE_AT_ONCE
 from core.errors import Invalid, SignalboxError
 from core.threads import in_database
 from engine.jobs.declaration import Job
@@ -28,7 +29,7 @@ def send_test(*, actor: Actor, channel: Channel) -> None:
 
 
 def _due() -> list[str]:
-    ready = dispatch.channels_ready_to_send().values_list("pk", "attempt")[:500]
+    ready = dispatch.channels_ready_to_send().values_list("pk", "attempt")[:DUE_AT_ONCE]
     return [f"{channel_id}:{number}" for channel_id, number in ready]
 
 

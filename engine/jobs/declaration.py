@@ -11,8 +11,8 @@ from dataclasses import dataclass
 class Job:
     """Work that rows in the database ask for.
 
-    `due` is an indexed query for the keys of what is ready now, oldest first; slice it to a few
-    hundred. Each attempt has its own key. `perform` does one of them, is safe to repeat, and
+    `due` is an indexed query for the keys of what is ready now, oldest first; slice it to
+    `DUE_AT_ONCE`. Each attempt has its own key. `perform` does one of them, is safe to repeat, and
     leaves that key no longer due. If it raises and the key is still due, it is tried again later.
 
     A plain `perform` is for short database work, and has one thread. One that waits is async:

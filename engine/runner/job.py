@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
 
+from core.batches import DUE_AT_ONCE
 from core.errors import SignalboxError
 from core.threads import in_database
 from core.transactions import atomically
@@ -24,7 +25,9 @@ logger = logging.getLogger(__name__)
 
 
 def _due() -> list[str]:
-    return [f"{id}/{attempt}" for id, attempt in ready_runs().values_list("id", "attempt")[:500]]
+    return [
+        f"{id}/{attempt}" for id, attempt in ready_runs().values_list("id", "attempt")[:DUE_AT_ONCE]
+    ]
 
 
 async def _perform(key: str) -> None:
@@ -56,5 +59,5 @@ def _fail(claim: Claim, reason: str) -> None:
     finish_run(hold(claim), error=reason)
 
 
-JOBS = [Job(ADVANCE_JOB, _due, _perform)]
-SWEEPS = [Sweep("bring turns forward", 15, bring_turns_forward)]
+JOBS = (Job(ADVANCE_JOB, _due, _perform),)
+SWEEPS = (Sweep("bring turns forward", 15, bring_turns_forward),)

@@ -5,6 +5,7 @@ from django.db import models
 
 from accounts.models import BrainRecord, Record, ReferencedRecord
 from core.limits import CODE_CHARACTERS
+from core.references import REFERENCE_LENGTH
 
 
 class Workflow(BrainRecord):
@@ -127,7 +128,7 @@ class Run(ReferencedRecord):
     # The grade that counts, copied here by `grading` so that lists need no join.
     grading = models.PositiveSmallIntegerField(null=True)
     band = models.CharField(max_length=6, choices=Band, null=True)  # noqa: DJ001
-    grading_entry_reference = models.CharField(max_length=8, blank=True)
+    grading_entry_reference = models.CharField(max_length=REFERENCE_LENGTH, blank=True)
     is_corrected = models.BooleanField(default=False)
 
     class Meta(ReferencedRecord.Meta):
