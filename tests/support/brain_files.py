@@ -1,12 +1,10 @@
 """Whole brains, as {path: text}."""
 
-from pathlib import Path
-
 import pytest
 
+from tests.support.server import ROOT
 from workflows.format import Folder
 
-ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "support-brain"
 STARTER = ROOT.parent / "shared" / "brains" / "starter-brain"
 

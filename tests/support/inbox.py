@@ -2,18 +2,12 @@
 
 import json
 
-from asgiref.sync import async_to_sync
+from tests.support.streams import content_of
 
 
 def body_of(response):
     """The JSON of an answer, including one that is sent later."""
-    if not response.streaming:
-        return response.json()
-
-    async def collect():
-        return b"".join([chunk async for chunk in response.streaming_content])
-
-    return json.loads(async_to_sync(collect)())
+    return json.loads(content_of(response)) if response.streaming else response.json()
 
 
 class Inbox:

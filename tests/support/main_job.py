@@ -3,6 +3,7 @@
 import httpx2
 import yaml
 
+from tests.support.brain_files import write
 from tests.support.scripted_model import call, say
 from tests.support.server import PASSWORD, eventually
 from tests.support.tenants import workflow
@@ -56,7 +57,4 @@ def _brain_folder(folder, model):
     files = workflow("FIX", type="TRIGGERED", model="openai/gpt-4o", tools=["list_users"])
     files["brain-compose.yml"] = yaml.safe_dump({"name": "Support", "workflows": list(files)})
     files[".env"] = "".join(f"{name}={value}\n" for name, value in model.variables.items())
-    for path, text in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text)
-    return folder
+    return write(files, folder)

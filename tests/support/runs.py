@@ -3,8 +3,8 @@
 import json
 
 import yaml
-from asgiref.sync import async_to_sync
 
+from tests.support.streams import content_of
 from workflows.models import Run
 
 OPENAI, ANTHROPIC = "openai/gpt-4o", "anthropic/claude-sonnet-4-6"
@@ -66,8 +66,4 @@ def events_in(lines):
 
 def read_stream(response):
     """All the events of a test client's response, once its run has stopped working."""
-
-    async def read():
-        return b"".join([chunk async for chunk in response.streaming_content])
-
-    return list(events_in(async_to_sync(read)().decode().split("\n")))
+    return list(events_in(content_of(response).decode().split("\n")))
