@@ -1,1 +1,1 @@
-"""The feed of what needs a person: items, waitpoints, escalations and notifications."""
+"""What people are asked and told: the feed's items, the waitpoints behind them, and channels."""

@@ -1,1 +1,1 @@
-"""A brain's files and their versions, workflows, templates, runs and their steps."""
+"""What a brain is made of, release by release, and the record of every run."""

@@ -107,7 +107,7 @@ def withdraw_waitpoints_of(*, actor: Actor, run: Run) -> None:
 
 @atomically
 def assign_waitpoint(*, actor: Actor, waitpoint: Waitpoint, email: str | None) -> Waitpoint:
-    """Hand the decision to an active member, or to nobody."""
+    """No email opens it to everyone again."""
     actor.require(Permission.ASSIGN)
     assignee = active_member(actor.organisation_id, email) if email else None
     waitpoint = lock(waitpoint)

@@ -25,9 +25,8 @@ logger = logging.getLogger(__name__)
 
 
 def _due() -> list[str]:
-    return [
-        f"{id}/{attempt}" for id, attempt in ready_runs().values_list("id", "attempt")[:DUE_AT_ONCE]
-    ]
+    ready = ready_runs().values_list("id", "attempt")[:DUE_AT_ONCE]
+    return [f"{run_id}/{attempt}" for run_id, attempt in ready]
 
 
 async def _perform(key: str) -> None:

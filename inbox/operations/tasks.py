@@ -105,7 +105,7 @@ def edit_task(
 
 @atomically
 def assign_task(*, actor: Actor, task: Task, email: str | None, field: str = "email") -> Task:
-    """Hand the task to an active member, or to nobody."""
+    """No email puts it back in the queue."""
     actor.require(Permission.ASSIGN)
     assignee = _assignee(actor, email, field=field)
     task = task.locked()

@@ -9,7 +9,7 @@ from core.transactions import atomically
 
 
 class Command(ServerCommand):
-    help = "Add a member, and the organisation if it is new. Prints a personal token."
+    help = "Add a member and print their personal token. An unknown organisation is created."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email")

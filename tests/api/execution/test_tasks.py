@@ -29,7 +29,7 @@ def test_a_plain_key_cannot_approve_and_is_told_which_flag_it_lacks(inbox):
     assert inbox.reread(task) == task
 
 
-def test_second_approval_is_refused_and_names_the_first_approver(inbox, approving_api):
+def test_whoever_approves_second_is_told_who_came_first(inbox, approving_api):
     task = inbox.waiting_task()
     inbox.patch(task, approving_api, status="RUNNING")
 
