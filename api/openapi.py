@@ -33,6 +33,13 @@ class Schema(AutoSchema):
             operation["responses"].setdefault(status, {"description": meaning, "content": _ERROR})
         return operation
 
+    def _map_serializer_field(self, *args: Any, **kwargs: Any) -> Any:
+        schema = super()._map_serializer_field(*args, **kwargs)  # type: ignore[no-untyped-call]
+        # "Anything, or null" as a `oneOf` would refuse null, which matches both.
+        if schema and {} in schema.get("oneOf", ()):
+            del schema["oneOf"]
+        return schema
+
     def _map_serializer(self, serializer: Any, direction: Any, *args: Any, **kwargs: Any) -> Any:
         schema = super()._map_serializer(serializer, direction, *args, **kwargs)
         return schema | {"additionalProperties": False} if isinstance(serializer, Body) else schema

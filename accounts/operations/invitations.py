@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.models import Invitation, Member, Organisation, Role, User
+from accounts.models import Event, Invitation, Member, Organisation, Role, User
 from accounts.operations.members import add_member, checked_role, require_authority_over
 from accounts.queries import active_members, normal_email, open_invitation
 from accounts.secrets import INVITATION_PREFIX, new_secret
@@ -53,6 +53,7 @@ def accept_invitation(
     account = User.objects.filter(email=email).first()
     if account is not None and account != signed_in:
         raise Forbidden(f"{email} already has an account. Sign in to it, then open this link.")
+    _require_sender_in_authority(invitation)
     is_overtaken = not invitation.email and _has_owner(invitation.organisation)
     if is_overtaken or not _use_up(invitation):
         raise Conflict("This link has been used. Ask an admin for a new one.")
@@ -75,6 +76,18 @@ def _new_link(actor: Actor, email: str, role: Role) -> str:
     )
     record_event(actor=actor, subject=invitation, verb="issued", role=role)
     return f"{settings.PUBLIC_URL}/console/join/{secret.text}/"
+
+
+def _require_sender_in_authority(invitation: Invitation) -> None:
+    """Otherwise an admin who is about to be removed could keep a link, and come back with it."""
+    issued = Event.objects.filter(subject_id=invitation.id, verb="issued")
+    for sender in Member.objects.filter(id__in=issued.values("actor_id")):
+        try:
+            require_authority_over(Actor.of_member(sender), invitation.role)
+        except Forbidden:
+            raise Conflict(
+                "Whoever sent this link can no longer invite you. Ask an admin for a new one."
+            ) from None
 
 
 def _use_up(invitation: Invitation) -> bool:

@@ -73,13 +73,13 @@ class Doors:
 
 
 def _answer(response):
-    content = _streamed(response) if response.streaming else response.content
+    content = streamed(response) if response.streaming else response.content
     text, status = content.decode(), response.status_code
     if response.get("Location", "").startswith("/console/account/login/?next="):
         status = 401
     elif text.startswith('data: {"type": "error"'):
         status = _status_in(text)
-    return Answer(status, f"{dict(response.headers)} {text}")
+    return Answer(status, f"{dict(response.headers)}\n{text}")
 
 
 def _status_in(refusal):
@@ -89,16 +89,17 @@ def _status_in(refusal):
     return 404 if any(words in refusal for words in ("not found", " no ", "No ")) else 400
 
 
-def _streamed(response):
+def streamed(response):
     """All of a download, and the first event of a stream."""
     if not response.is_async:
         return b"".join(response.streaming_content)
 
     async def read():
-        async with aclosing(response.streaming_content) as chunks:
+        # Closing `streaming_content` would leave the view's own generator open.
+        async with aclosing(response._iterator) as chunks:
             if response["Content-Type"] == "text/event-stream":
                 return await anext(chunks, b"")
-            return b"".join([chunk async for chunk in chunks])
+            return b"".join([response.make_bytes(chunk) async for chunk in chunks])
 
     return async_to_sync(read)()
 

@@ -14,18 +14,15 @@ from tests.access import table_of_people as people
 from tests.access.doors import Doors
 from tests.access.rules import Rule
 from tests.access.walker import IN_RUNS, KEYS, OVER_HTTP, PEOPLE, Walker
-from tests.access.world import Who, build_world
+from tests.access.world import Who
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CONSOLE = [*people.DECIDING, *people.WATCHING, *people.ADMINISTERING]
 
 
 @pytest.fixture
-def walker(db, service, monkeypatch):
-    # No worker and no person is there, so calls that would wait for one answer at once.
-    monkeypatch.setattr("engine.settling._is_under_way", lambda task_id: False)
-    monkeypatch.setattr(approvals.PermissionPrompt, "wait", 0)
-    return Walker(build_world(service.url))
+def walker(world):
+    return Walker(world)
 
 
 @pytest.fixture
@@ -127,7 +124,7 @@ def test_pages_outside_any_organisation_show_and_change_nothing_of_one(walker, d
         # The document is slow to write, and the same for all.
         for who in [Who.NOBODY] if path == "/openapi.json" else OVER_HTTP:
             for method in ("GET", "HEAD", "POST") if who in (Who.OWNER, Who.NOBODY) else ["GET"]:
-                outcome = walker.attempt(doors.api, who, method, path, {})
+                outcome = walker.attempt(doors.console, who, method, path, {})
                 is_let_in = outcome.status != 401
                 as_declared = is_let_in == (who in allowed) or outcome.status == 405
                 what = f"{method} {path} as {who}"

@@ -19,6 +19,7 @@ from attention.operations.decisions import approve_waitpoint
 from attention.operations.messages import send_message
 from attention.operations.requests import Request, request_decision
 from console.signin.recovery import recover_account
+from engine.callbacks import callback_secret
 from engine.chat import start_chat
 from engine.deploying import deploy_brain
 from engine.feed.parking import park_on
@@ -99,6 +100,7 @@ def build_world(outside_url):
     }
     for who, home in keys.items():
         actor = Actor.system(home)
+        callback_secret(actor=actor)  # The first read makes it, and later ones change nothing.
         callers[who] = Caller(issue_key(actor=actor, brain=home, can_approve=who != Who.KEY))
 
     owner = Actor.of_member(members[Who.OWNER], brain)
@@ -172,7 +174,7 @@ def _requests(owner, assignee):
         names |= {name: waitpoint.id, f"{name}_item": Item.objects.get(source_id=waitpoint.id).id}
 
     asking = request_run(actor=agent, code="WF-SORT")
-    question = Request(key="question", title=PRIVATE, type=WaitpointType.INPUT)
+    question = Request(key="question", title=PRIVATE, body=PRIVATE, type=WaitpointType.INPUT)
     asked = park_on(ToolCall(actor_of(asking), asking), question)
     names["question"] = Item.objects.get(source_id=asked.id).id
     for name, role in (("message", ""), ("archived", ""), ("admins_message", Role.ADMIN)):
