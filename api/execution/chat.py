@@ -8,7 +8,6 @@ from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -28,7 +27,7 @@ from workflows.queries.runs import find_run
 
 _EVENTS = {
     (200, "text/event-stream"): OpenApiResponse(
-        OpenApiTypes.STR,
+        {"type": "object", "properties": {"data": {"type": "string"}}, "required": ["data"]},
         "Server-sent events, each a JSON object whose `type` is run_started, status, thinking, "
         "text, tool_call, tool_result, error or done.",
     )

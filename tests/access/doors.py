@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import aclosing
+from contextlib import suppress
 from dataclasses import dataclass
 
 from asgiref.sync import async_to_sync
@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 
 from core.errors import SignalboxError
 from core.handover import Handover
+from core.streams import SERVER_STOPPING
 from engine.tools.declaration import ToolCall
 from engine.tools.registry import call_tool
 from workflows.actors import actor_of
@@ -90,18 +91,24 @@ def _status_in(refusal):
 
 
 def streamed(response):
-    """All of a download, and the first event of a stream."""
+    """All of a download, and the first events of a stream."""
     if not response.is_async:
         return b"".join(response.streaming_content)
 
-    async def read():
-        # Closing `streaming_content` would leave the view's own generator open.
-        async with aclosing(response._iterator) as chunks:
-            if response["Content-Type"] == "text/event-stream":
-                return await anext(chunks, b"")
-            return b"".join([response.make_bytes(chunk) async for chunk in chunks])
+    chunks = []
 
-    return async_to_sync(read)()
+    async def read():
+        async for chunk in response.streaming_content:
+            chunks.append(chunk)
+            if response["Content-Type"] == "text/event-stream":
+                asyncio.current_task().cancel(SERVER_STOPPING)  # as the server ends a stream
+
+    async def read_until_ended():
+        with suppress(asyncio.CancelledError):
+            await asyncio.create_task(read())
+
+    async_to_sync(read_until_ended)()
+    return b"".join(chunks)
 
 
 @async_to_sync
