@@ -42,3 +42,10 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_declares_its_length(
         chunked = iter([b'{"title": "t",', b' "body": "b"}'])
         headers = {"Content-Type": "application/json"}
         assert http.post("/inbox", content=chunked, headers=headers).status_code == 201
+
+
+def test_help_lists_the_servers_own_commands_and_none_of_djangos(own_server):
+    shown = own_server.command("--help").stdout
+
+    assert re.search(r"^  adduser +Add a member", shown, re.MULTILINE)
+    assert "flush" not in shown
