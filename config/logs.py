@@ -13,6 +13,18 @@ HIDDEN = "[hidden]"
 
 _SECRET_SETTING = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _SHORTEST_SECRET = 8
+_OWN_PACKAGES = (
+    "accounts",
+    "api",
+    "attention",
+    "config",
+    "console",
+    "core",
+    "engine",
+    "grading",
+    "inbox",
+    "workflows",
+)
 _SECRET_SHAPES = re.compile(
     rf"""
       (?:{KEY_PREFIX}|{TOKEN_PREFIX}|{INVITATION_PREFIX}|\bsk-|\bxai-)[\w-]{{16,}}
@@ -60,7 +72,6 @@ class JsonLines(logging.Formatter):
 def logging_at(level: str) -> dict[str, Any]:
     """The level applies to our own packages. Libraries stay at WARNING, because below it HTTP
     clients log addresses, headers and prompts."""
-    own = ("accounts", "api", "attention", "config", "console", "core", "engine", "grading")
     return {
         "version": 1,
         "disable_existing_loggers": False,
@@ -68,7 +79,7 @@ def logging_at(level: str) -> dict[str, Any]:
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {
-            **{name: {"level": level.upper()} for name in (*own, "inbox", "workflows")},
+            **{name: {"level": level.upper()} for name in _OWN_PACKAGES},
             # With no handler of its own, DBOS would add one that writes plain text.
             "dbos": {"handlers": ["stderr"], "propagate": False},
             "django": {"handlers": [], "level": "WARNING"},

@@ -70,10 +70,8 @@ def _due_runs() -> QuerySet[Run]:
 
 
 def _due() -> list[str]:
-    return [
-        f"{id}/{tries}"
-        for id, tries in _due_runs().values_list("id", "callback_attempts")[:DUE_AT_ONCE]
-    ]
+    due = _due_runs().values_list("id", "callback_attempts")[:DUE_AT_ONCE]
+    return [f"{run_id}/{attempts}" for run_id, attempts in due]
 
 
 async def _perform(key: str) -> None:

@@ -22,7 +22,7 @@ from workflows.format.support import unsupported_features
 from workflows.models import Release, ReleaseCause
 from workflows.operations.releases import Provenance, changed_paths
 from workflows.operations.variables import update_variables, zone_named
-from workflows.queries.files import unseen_learning
+from workflows.queries.pulls import unseen_learning
 from workflows.queries.releases import definition_of
 
 

@@ -8,8 +8,7 @@ from accounts.queries import find_brain
 from api.bodies import Body, Shape, Text
 from api.people.view import WORKSPACE, PeopleView
 from engine.deploying import deploy_brain
-from workflows.queries.digests import digests_of_versions
-from workflows.queries.files import export_brain
+from workflows.queries.pulls import digests_of_versions, export_brain
 
 
 def _texts() -> serializers.ListField:

@@ -9,7 +9,8 @@ from engine.rollbacks import restore_version, roll_back_release
 from tests.support.agents import Agent
 from tests.support.brain_files import CHAT, SKILL, SMALL, TOOL, edited
 from workflows.models import BrainFile, FileVersion, Release, WorkflowChange
-from workflows.queries.files import change_in, changes_in, export_brain, history_of
+from workflows.queries.files import change_in, changes_in, history_of
+from workflows.queries.pulls import export_brain
 from workflows.queries.releases import live_definition
 
 

@@ -1,17 +1,13 @@
 """A brain's files, their history, and how one version differs from another."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
 from accounts.actor import Actor
-from accounts.models import Brain
 from core.diffs import hunks
 from workflows.format import FileKind
-from workflows.format.lock import LOCK_PATH, digest_of, write_lock
-from workflows.models import BrainFile, FileVersion, Release, ReleaseCause
-from workflows.queries.releases import live_definition
+from workflows.models import BrainFile, FileVersion, Release
 
 
 @dataclass(frozen=True)
@@ -66,37 +62,3 @@ def unified_diff(path: str, before: str, after: str) -> str:
 def _lines(text: str) -> list[str]:
     # Not splitlines(), which would hide a change of separator from the reviewer.
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def export_brain(*, actor: Actor) -> dict[str, str]:
-    """The live files, and the lock that lets a later deploy show it has seen them."""
-    texts = live_definition(actor.own_brain).texts
-    return {**texts, LOCK_PATH: write_lock(texts)} if texts else {}
-
-
-def unseen_learning(
-    brain: Brain, texts: Mapping[str, str], lock: Mapping[str, object]
-) -> dict[str, Release]:
-    """The files whose edits or rollbacks a folder with these texts would undo unawares.
-
-    A folder has seen a version if it holds that text or was pulled with it. A forced deploy
-    counts as having seen everything before it, and edits that end at the deployed text cancel out.
-    """
-    learned = FileVersion.objects.filter(brain=brain).exclude(release__cause=ReleaseCause.DEPLOY)
-    versions = FileVersion.objects.filter(file__in=learned.values("file")).defer("text")
-    unseen: dict[str, Release] = {}
-    deployed: dict[str, str | None] = {}
-    for version in versions.select_related("file", "release").order_by("number"):
-        path = version.file.path
-        if version.release.forced or version.digest in (
-            digest_of(texts.get(path, "")),
-            lock.get(path),
-        ):
-            unseen.pop(path, None)
-        elif version.release.cause != ReleaseCause.DEPLOY:
-            unseen[path] = version.release
-        if version.release.cause == ReleaseCause.DEPLOY:
-            deployed[path] = None if path in unseen else version.digest
-        elif version.digest == deployed.get(path):
-            unseen.pop(path, None)
-    return dict(sorted(unseen.items()))
