@@ -6,8 +6,9 @@ from django.utils import timezone
 from accounts.models import Event
 from attention.models import Waitpoint
 from inbox.models import Task
+from tests.support.declarations import tool, with_manifests
 from tests.support.feeds import refusal
-from tests.support.runs import OPENAI, start, tool, with_manifests
+from tests.support.runs import OPENAI, start
 from tests.support.scripted_model import call, say
 from tests.support.tenants import workflow
 from tests.support.work import sweep

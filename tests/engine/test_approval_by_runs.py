@@ -5,8 +5,9 @@ import pytest
 from accounts.actor import Actor
 from engine.inbox import approve_task
 from inbox.models import Entry, Task
+from tests.support.declarations import tool, with_manifests
 from tests.support.inbox import Inbox
-from tests.support.runs import OPENAI, start, steps, tool, with_manifests
+from tests.support.runs import OPENAI, start, steps
 from tests.support.scripted_model import call, say
 from tests.support.tenants import workflow
 from workflows.models import Run

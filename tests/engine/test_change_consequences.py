@@ -3,8 +3,9 @@
 import pytest
 
 from inbox.models import Task
+from tests.support.declarations import connector, skill, tool, with_manifests
 from tests.support.inbox import Inbox
-from tests.support.runs import connector, skill, start, tool, with_manifests
+from tests.support.runs import start
 from tests.support.tenants import workflow
 from workflows.models import Release, WorkflowChange
 

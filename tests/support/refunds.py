@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from inbox.models import Entry, Task
-from tests.support.runs import OPENAI, tool, with_manifests
+from tests.support.declarations import tool, with_manifests
+from tests.support.runs import OPENAI
 from tests.support.scripted_model import call, say
 from tests.support.server import eventually
 from tests.support.tenants import workflow

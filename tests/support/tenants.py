@@ -2,7 +2,6 @@
 
 import secrets
 
-import yaml
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 from accounts.actor import Actor
@@ -10,24 +9,24 @@ from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.tokens import issue_key, issue_token
 from engine.deploying import deploy_brain
+from tests.support.declarations import yaml_of
 from tests.support.server import PASSWORD
 
 
 def workflow(code, body="Do the work.", **frontmatter):
     """A workflow file, as {path: text}. Keys take underscores; the model is `none` by default."""
     keys = {"name": code, "code": code, "model": "none"} | frontmatter
-    head = yaml.safe_dump({key.replace("_", "-"): each for key, each in keys.items()})
+    head = yaml_of(**keys)
     return {f"workflows/{code.lower()}.md": f"---\n{head}---\n{body}\n"}
 
 
 def deploy_files(brain, files, variables=None, **manifest):
     """Deploy the files, under a manifest that lists their workflows unless they bring one."""
     listed = {"name": "Support", "workflows": [p for p in files if p.startswith("workflows/")]}
-    listed |= {key.replace("_", "-"): each for key, each in manifest.items()}
     report = deploy_brain(
         actor=Actor.system(brain.organisation),
         slug=brain.slug,
-        files={"brain-compose.yml": yaml.safe_dump(listed)} | files,
+        files={"brain-compose.yml": yaml_of(**listed | manifest)} | files,
         variables=variables or {},
     )
     brain.refresh_from_db()

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.runs import OPENAI, start, with_manifests
+from tests.support.declarations import with_manifests
+from tests.support.runs import OPENAI, start
 from tests.support.tenants import workflow
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.runs import ANTHROPIC, tool
+from tests.support.declarations import tool
+from tests.support.runs import ANTHROPIC
 
 SEARCH = {"type": "server_tool_use", "id": "srv_1", "name": "web_search", "input": {"query": "q"}}
 PAGE = {

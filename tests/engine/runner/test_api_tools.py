@@ -3,7 +3,8 @@ import json
 import pytest
 
 from inbox.models import Entry
-from tests.support.runs import connector, steps, tool
+from tests.support.declarations import connector, tool
+from tests.support.runs import steps
 from tests.support.scripted_model import call, say
 from workflows.models import Step
 

@@ -3,7 +3,8 @@
 import pytest
 
 from attention.models import Item, Waitpoint
-from tests.support.runs import steps, tool
+from tests.support.declarations import tool
+from tests.support.runs import steps
 from tests.support.scripted_model import call, say
 from tests.support.tenants import workflow
 from tests.support.work import sweep

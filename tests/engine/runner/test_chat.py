@@ -6,7 +6,8 @@ from django.utils import timezone
 from accounts.actor import Actor
 from engine.inbox import approve_task
 from inbox.models import Task
-from tests.support.runs import read_stream, start, steps, tool
+from tests.support.declarations import tool
+from tests.support.runs import read_stream, start, steps
 from tests.support.scripted_model import API_KEY, call, fail, say
 from tests.support.tenants import workflow
 from tests.support.work import sweep

@@ -3,7 +3,8 @@ from datetime import timedelta
 from django.db.models import F
 
 from inbox.models import Entry
-from tests.support.runs import OPENAI, skill, start, steps, tool
+from tests.support.declarations import skill, tool
+from tests.support.runs import OPENAI, start, steps
 from tests.support.scripted_model import Call, Reply, call, say, turns
 from tests.support.tenants import workflow
 from tests.support.work import sweep

@@ -1,7 +1,8 @@
 """What brains written for later versions of the format use."""
 
 from inbox.models import Entry
-from tests.support.runs import steps, tool
+from tests.support.declarations import tool
+from tests.support.runs import steps
 from tests.support.scripted_model import call, say
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from engine.runner import turns
 from engine.runner.providers.endpoints import endpoint_for
-from tests.support.runs import ANTHROPIC, OPENAI, steps, tool
+from tests.support.declarations import tool
+from tests.support.runs import ANTHROPIC, OPENAI, steps
 from tests.support.scripted_model import API_KEY, call, fail, say
 from tests.support.tenants import workflow
 from workflows.models import Run

@@ -10,7 +10,8 @@ from core.threads import in_database
 from engine.jobs.declaration import working_as
 from engine.runner import JOBS
 from inbox.models import Entry
-from tests.support.runs import start, steps, tool
+from tests.support.declarations import tool
+from tests.support.runs import start, steps
 from tests.support.scripted_model import call, say
 from workflows.operations.runs import release_runs_of
 
