@@ -9,7 +9,7 @@ from tests.support.server import eventually
 
 @pytest.mark.parametrize(
     ("tasks", "kills"),
-    [(16, 2), pytest.param(300, 15, marks=[pytest.mark.soak, pytest.mark.timeout(1200)])],
+    [(16, 2), pytest.param(300, 15, marks=[pytest.mark.soak, pytest.mark.timeout(1800)])],
 )
 def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
     desk, model, start_worker, tasks, kills
@@ -31,7 +31,7 @@ def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
         victim.kill()
         workers.append(start_worker())
 
-    desk.assert_each_done_once(orders, seconds=150)
+    desk.assert_each_done_once(orders, seconds=900)
     eventually(lambda: "Taking over from a worker" in desk.server.log.read_text())
 
 

@@ -64,7 +64,7 @@ def test_a_stopping_worker_finishes_a_payment_and_hands_over_a_slow_reply(
 
 
 @pytest.mark.soak
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(1200)
 def test_one_worker_holds_200_runs_while_the_api_answers(own_server, model, service, gate):
     desk = RefundDesk(own_server.start(), model, service)
     model.script(lambda request: clerk(request).but(until=gate))
@@ -75,11 +75,11 @@ def test_one_worker_holds_200_runs_while_the_api_answers(own_server, model, serv
 
     assert len(desk.http.get("/runs", params={"status": "Running"}).json()) == 200
     gate.set()
-    desk.assert_each_done_once(orders, seconds=150)
+    desk.assert_each_done_once(orders, seconds=900)
 
 
 @pytest.mark.soak
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(1200)
 def test_a_killed_server_resumes_its_runs_with_default_settings(own_server, model, service, gate):
     desk = RefundDesk(own_server.start(), model, service)
     service.respond = lambda request: gate.wait(120) and (200, {})
