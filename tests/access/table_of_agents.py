@@ -20,7 +20,7 @@ EXECUTION_API = [
     own("POST /runs", AGENTS, {"workflowCode": "outside"}),
     Rule("GET /runs/{run}", AGENTS),
     Rule("GET /runs/{run}/telemetry", AGENTS),
-    Rule("PUT /runs/{run}/grading", AGENTS, {"grading": 50}),
+    Rule("PUT /runs/{run}/grading", AGENTS, {"grading": 50, "reason": "Slow."}),
     Rule("POST /runs/{run}/eval", AGENTS),
     Rule("POST /runs/{chat}/messages", AGENTS, {"inputMessage": "Go on."}),
     Rule("POST /runs/{chat}/complete", AGENTS),

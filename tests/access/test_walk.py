@@ -14,7 +14,7 @@ from tests.access import table_of_people as people
 from tests.access.doors import Doors
 from tests.access.rules import Rule
 from tests.access.walker import IN_RUNS, KEYS, OVER_HTTP, PEOPLE, Walker
-from tests.access.world import Who
+from tests.access.world import PRIVATE, Who
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CONSOLE = [*people.DECIDING, *people.WATCHING, *people.ADMINISTERING]
@@ -131,3 +131,18 @@ def test_pages_outside_any_organisation_show_and_change_nothing_of_one(walker, d
                 walker.require(as_declared and outcome.status < 500, what, "is wrong", outcome)
                 walker.require(not outcome.changes, what, f"changed {outcome.changes}", outcome)
     assert_faultless(walker)
+
+
+def test_the_walk_notices_a_missing_check(walker, doors, monkeypatch):
+    monkeypatch.setattr("accounts.actor.Actor.can", lambda actor, permission: True)
+    monkeypatch.setattr(
+        "console.views.Page.find", lambda page, model, name: model.objects.find(name)
+    )
+
+    for call in ("GET /console/entries/{entry}/text/", "POST /console/brains/"):
+        [rule] = [each for each in CONSOLE if each.call == call]
+        walker.walk(doors.console, rule, callers=[Who.VIEWER, Who.RIVAL], admitted=PEOPLE)
+
+    noted = "\n".join(walker.faults)
+    for fault in (f"saw {PRIVATE}", "should get 404", "should get 403", "viewer changed"):
+        assert fault in noted
