@@ -7,6 +7,8 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.support.inbox import body_of
+
 BIG = 12345678901234567890123
 # Far longer than the client waits, so a poll that is not woken fails.
 WAIT = {"wait": 120}
@@ -70,3 +72,15 @@ def test_a_key_revoked_during_its_poll_does_not_hear_the_decision(server, tenant
 
             assert b"APPROVED" not in poll.getresponse().read()
         assert agent.get(f"/waitpoints/{source}").status_code == 401
+
+
+def test_a_decision_between_the_first_read_and_the_subscription_is_heard(api, manager):
+    source = api.post("/waitpoints", {"key": "k", "title": "May I?"}).json()["id"]
+    poll = api.get(
+        f"/waitpoints/{source}", WAIT
+    )  # It has read the request, and is not yet listening.
+    assert poll.streaming
+
+    manager.approve(source)
+
+    assert body_of(poll)["status"] == "APPROVED"
