@@ -41,5 +41,5 @@ class Schema(AutoSchema):
         return schema
 
     def _map_serializer(self, serializer: Any, direction: Any, *args: Any, **kwargs: Any) -> Any:
-        schema = super()._map_serializer(serializer, direction, *args, **kwargs)
+        schema = super()._map_serializer(serializer, direction, *args, **kwargs)  # type: ignore[no-untyped-call]
         return schema | {"additionalProperties": False} if isinstance(serializer, Body) else schema

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, ClassVar
 
 import django_filters
 from django import forms
@@ -57,9 +57,13 @@ class CreatedSince(django_filters.IsoDateTimeFilter):
 class Filters(FilterSet):
     """Subclasses name their filters and say in `visible` what the actor may see."""
 
+    # Set by the metaclass, where the type checker does not see them.
+    base_filters: ClassVar[dict[str, Any]]
+    declared_filters: ClassVar[dict[str, Any]]
+
     def __init__(self, data: Mapping[str, Any], *, actor: Any) -> None:
         self.actor = actor
-        super().__init__(data, queryset=self.visible())
+        super().__init__(data, queryset=self.visible())  # type: ignore[no-untyped-call]
 
     def visible(self) -> QuerySet[Any]:
         raise NotImplementedError

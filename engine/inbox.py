@@ -141,7 +141,7 @@ def _run(
     actor: Actor, task: Task, workflow: Workflow, *, verb: str, values: dict[str, Any]
 ) -> None:
     """Start a locked task on what stands now, so that later edits can't change what runs."""
-    approver = called_by(Run.objects.get(id=actor.id)) if actor.kind == ActorKind.RUN else {}
+    approver = called_by(Run.objects.get(id=str(actor.id))) if actor.kind == ActorKind.RUN else {}
     scope = task_scope(task) | {
         "status": TaskStatus.RUNNING,
         "expertOpinion": values.get("expert_opinion", ""),

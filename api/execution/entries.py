@@ -28,7 +28,7 @@ _LISTING = Listing(Entry, EntryFilter, lambda entries: entries.values_list(*_LIS
 class NewEntry(Options):
     title = Text()
     body = Text(help_text="Markdown.")
-    source = optional_text()
+    source = optional_text()  # type: ignore[assignment]
     routingType = optional_text(source="routing_type")
     status = optional_text(help_text="PROCESSED skips the inbox triggers.")
 
@@ -44,7 +44,7 @@ class EntrySummary(Shape):
     reference = Text()
     date = serializers.DateTimeField()
     title = Text()
-    source = Text(allow_null=True)
+    source = Text(allow_null=True)  # type: ignore[assignment]
     routingType = Text(allow_null=True)
     status = serializers.ChoiceField(EntryStatus.values)
     depth = serializers.IntegerField()
