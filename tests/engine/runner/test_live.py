@@ -102,12 +102,12 @@ def test_one_worker_holds_two_hundred_runs_that_wait_on_a_slow_model(server, mod
 @pytest.mark.soak
 def test_text_arrives_live_from_a_worker_in_another_process(own_server, model, ending):
     worker = own_server.start("--no-worker").spawn("worker")
-    model.script(say("From another process", until=ending))
+    model.script(say("From the worker.", until=ending))
     tenant = own_server.tenant(workflow("OPENAI", model=OPENAI), model.variables)
     try:
         with tenant.http() as http, begin(http) as response:
             events = events_in(response.iter_lines())
-            hear(events, "From another process")
+            hear(events, "From the worker.")
             ending.set()
             assert list(events) == [{"type": "done"}]
     finally:
