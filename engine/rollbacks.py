@@ -3,7 +3,7 @@
 from accounts.actor import Actor
 from accounts.models import Brain
 from accounts.permissions import Permission
-from core.errors import Conflict
+from core.errors import Conflict, Forbidden
 from core.transactions import atomically
 from engine.publishing import checked, publish
 from workflows.format import BrainDefinition, FileKind, InvalidBrain
@@ -36,12 +36,26 @@ def restore_version(*, actor: Actor, version: FileVersion) -> Release:
 def roll_back_release(*, actor: Actor, release: Release) -> Release:
     """Undo one deploy, edit or rollback, and keep what has happened to other files since."""
     brain = _locked_for(actor, release.brain)
-    if release.number == 1:
-        raise Conflict("This is the brain's first release, so there is nothing to go back to.")
-    texts = _texts_without(release, definition_of(brain.release_id).texts)
     summary = f"Roll back release {release.number}: {release.summary}"
     provenance = Provenance(ReleaseCause.ROLLBACK, summary, actor.name, undoes=release)
-    return _publish(actor, brain, _checked(texts), provenance)
+    return _publish(actor, brain, _live_without(release, brain), provenance)
+
+
+def obstacle_to_rollback(*, actor: Actor, release: Release) -> str:
+    """Why `roll_back_release` would refuse, as things stand. Empty if it would not."""
+    brain = release.brain
+    try:
+        actor.within(brain).require_decision(None)
+        _require_publishable(actor, brain, _live_without(release, brain), undoes=release)
+    except (Conflict, Forbidden) as refusal:
+        return refusal.message
+    return ""
+
+
+def _live_without(release: Release, brain: Brain) -> BrainDefinition:
+    if release.number == 1:
+        raise Conflict("This is the brain's first release, so there is nothing to go back to.")
+    return _checked(_texts_without(release, definition_of(brain.release_id).texts))
 
 
 def _locked_for(actor: Actor, brain: Brain) -> Brain:
@@ -86,11 +100,17 @@ def _checked(texts: dict[str, str]) -> BrainDefinition:
 def _publish(
     actor: Actor, brain: Brain, definition: BrainDefinition, provenance: Provenance
 ) -> Release:
+    _require_publishable(actor, brain, definition, undoes=provenance.undoes)
+    return publish(actor=actor, brain=brain, definition=definition, provenance=provenance)
+
+
+def _require_publishable(
+    actor: Actor, brain: Brain, definition: BrainDefinition, undoes: Release | None
+) -> None:
     live = definition_of(brain.release_id)
     if not changed_paths(live, definition):
         raise Conflict("That text is already live.")
-    undoes_an_agent = provenance.undoes and provenance.undoes.cause == ReleaseCause.EDIT
-    if not undoes_an_agent and capability_changes(live, definition):
-        # This sets what the brain may do, as a deploy does.
-        actor.require(Permission.ADMINISTER)
-    return publish(actor=actor, brain=brain, definition=definition, provenance=provenance)
+    undoes_an_agent = undoes and undoes.cause == ReleaseCause.EDIT
+    is_like_a_deploy = not undoes_an_agent and capability_changes(live, definition)
+    if is_like_a_deploy and not actor.can(Permission.ADMINISTER):
+        raise Forbidden("Going back changes what the brain may do, so it needs an admin.")

@@ -40,9 +40,7 @@ def add_channel(
     channel.destination = _destination(kind, address)
     name = name.strip() or channel.destination[:100]
     channel.name = checked_text(name, field="name", limit=100, required=True)
-    if min_priority not in Priority.values:
-        raise not_one_of(Priority.values, field="min_priority")
-    channel.min_priority = min_priority
+    channel.min_priority = _checked_priority(min_priority)
     channel.only_decisions, channel.only_assigned = only_decisions, only_assigned and personal
     channel.encrypted_address = encrypt(address)
     secret = ""
@@ -58,6 +56,25 @@ def switch_channel(*, actor: Actor, channel: Channel, is_enabled: bool) -> None:
     require_charge_of(actor, channel)
     channel.change(is_enabled=is_enabled)
     record_event(actor=actor, subject=channel, verb="changed", is_enabled=is_enabled)
+
+
+@atomically
+def filter_channel(
+    *,
+    actor: Actor,
+    channel: Channel,
+    min_priority: str,
+    only_decisions: bool,
+    only_assigned: bool = False,
+) -> None:
+    require_charge_of(actor, channel)
+    filters = {
+        "min_priority": _checked_priority(min_priority),
+        "only_decisions": only_decisions,
+        "only_assigned": only_assigned and channel.member_id is not None,
+    }
+    channel.change(**filters)
+    record_event(actor=actor, subject=channel, verb="changed", **filters)
 
 
 @atomically
@@ -107,3 +124,9 @@ def _destination(kind: str, address: str) -> str:
         import_string("attention.outward.chat.plugin_for")(address)
         return service_at(address).host[:253]
     raise not_one_of(ChannelKind.values, field="kind")
+
+
+def _checked_priority(priority: str) -> str:
+    if priority not in Priority.values:
+        raise not_one_of(Priority.values, field="min_priority")
+    return priority

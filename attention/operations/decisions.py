@@ -84,7 +84,7 @@ def _ready_for_decision(
 
 def _require_independence(actor: Actor, waitpoint: Waitpoint) -> None:
     rule = second_approver_for(waitpoint)
-    if rule.required and actor.id == waitpoint.brain.owner_id:
+    if rule.bars(actor):
         raise Forbidden(f"You own this brain, so a second approver must decide: {rule.cause}.")
 
 

@@ -1,6 +1,7 @@
 """Whether a request for a credential needs someone other than the brain's owner."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -12,6 +13,7 @@ from attention.models import Credential, Waitpoint
 class SecondApprover:
     by_workspace: bool
     level: Credential.Level
+    owner_id: UUID | None
 
     @property
     def by_tier(self) -> bool:
@@ -27,6 +29,9 @@ class SecondApprover:
             return "the credential is at level 4"
         return "the organisation asks for one" if self.by_workspace else ""
 
+    def bars(self, actor: Actor) -> bool:
+        return self.required and actor.id == self.owner_id
+
 
 def credentials_of(actor: Actor) -> QuerySet[Credential]:
     return Credential.objects.filter(organisation=actor.organisation_id)
@@ -37,4 +42,5 @@ def second_approver_for(waitpoint: Waitpoint) -> SecondApprover:
     organisation = waitpoint.brain.organisation
     listed = organisation.credentials.filter(name=waitpoint.credential).first()
     level = Credential.Level(listed.level) if listed else Credential.Level.CRITICAL
-    return SecondApprover(organisation.credentials_need_second_approver, level)
+    is_switched_on = organisation.credentials_need_second_approver
+    return SecondApprover(is_switched_on, level, waitpoint.brain.owner_id)

@@ -25,7 +25,9 @@ from console.cards.standing import (
 )
 from console.previews import Preview
 from console.scopes import Scope
+from engine.feed.retrying import obstacle_to_retry
 from engine.feed.track_record import track_record_of_tool
+from engine.rollbacks import obstacle_to_rollback
 from inbox.models import Task, TaskStatus
 from inbox.queries import TrackRecord, track_record_of_workflow
 from workflows.format import WorkflowSpec
@@ -96,9 +98,24 @@ class ShownCard:
         return is_news and self.actor.can(Permission.DECIDE_OWN)
 
     @property
+    def needs_someone_else(self) -> bool:
+        return bool(self.second_approver and self.second_approver.bars(self.actor))
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why the reader cannot retry or roll back what the item offers to."""
+        if not (self.item and self.item.is_open):
+            return ""
+        if self.item.offers("retry") and self.run:
+            return obstacle_to_retry(actor=self.actor, run=self.run)
+        if self.item.offers("roll_back") and self.suspect:
+            return obstacle_to_rollback(actor=self.actor, release=self.suspect)
+        return ""
+
+    @property
     def offers(self) -> list[Action]:
         """What it offers besides an approval or an answer."""
-        if not (self.item and self.item.is_open):
+        if not (self.item and self.item.is_open) or self.obstacle:
             return []
         may = self.has_say if self.item.is_decision else self.actor.can(Permission.DECIDE_OWN)
         usual = ("approve", "reject", "answer")
@@ -178,15 +195,17 @@ class ShownCard:
             return second_approver_for(self.waitpoint)
         return None
 
+    @cached_property
+    def suspect(self) -> Release | None:
+        """The release that an alert would roll back."""
+        release_id = self.item and self.item.payload.get("release_id")
+        releases = Release.objects.filter(brain=self.brain)
+        return releases.filter(id=release_id).first() if release_id else None
+
     @property
     def suspect_changes(self) -> list[tuple[str, Preview]]:
-        """The first files of the release that an alert would roll back, each with its diff."""
-        if self.item is None:
-            return []
-        release = Release.objects.filter(
-            brain=self.brain, id=self.item.payload["release_id"]
-        ).first()
-        changes = changes_in(release)[:FILES_SHOWN] if release else []
+        """Its first files, each with its diff."""
+        changes = changes_in(self.suspect)[:FILES_SHOWN] if self.suspect else []
         return [(each.path, Preview.of(each.diff, DIFF_CHARACTERS)) for each in changes]
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -10,6 +11,7 @@ from accounts.queries import active_members
 from attention.models import Item, ItemKind, ItemState, Waitpoint, WaitpointType
 from attention.queries.feed import items_within_reach, valid_ids
 from console.cards.actions import ScriptAction, revision_in
+from console.previews import PAGE_CHARACTERS, Preview
 from console.views import PAGE_SIZE
 from core.errors import Invalid, SignalboxError, not_one_of
 from engine.feed.deciding import approve, assign, reject
@@ -30,6 +32,8 @@ class Line:
     item: Item
     task: Task | None
     waitpoint: Waitpoint | None
+    # The entry, which the task's workflow may act on, or the agent's reason for asking.
+    body: Preview
 
     @property
     def revision(self) -> int:
@@ -103,11 +107,23 @@ class Bulk(ScriptAction):
         items = self._items(ids)
         sources = [item.source_id for item in items if item.is_decision]
         named = Task.objects.filter(reference__in=sources).select_related("workflow")
+        room = PAGE_CHARACTERS // max(len(items), 1)
+        # Read with the revision, so that the body shown is the one that the approval names.
+        named = named.annotate(body=Left("entry__body", room + 1))
+        reasons = Item.objects.filter(id__in=[item.id for item in items])
+        bodies = dict(reasons.values_list("source_id", Left("body", room + 1)))
+        bodies |= {each.reference: each.body for each in named}
         tasks = {each.reference: each for each in named}
         found = Waitpoint.objects.filter(id__in=valid_ids(sources))
         waitpoints = {each.source_id: each for each in found}
         return [
-            Line(item, tasks.get(item.source_id), waitpoints.get(item.source_id)) for item in items
+            Line(
+                item,
+                tasks.get(item.source_id),
+                waitpoints.get(item.source_id),
+                Preview.of(bodies[item.source_id], room),
+            )
+            for item in items
         ]
 
 

@@ -15,6 +15,7 @@ urlpatterns = [
     path("runs/<str:name>/text/<slug:part>/", detail.RunText.as_view(), name="run_text"),
     path("runs/<str:name>/eval/", actions.RunEval.as_view(), name="run_eval"),
     path("runs/<str:name>/stop/", chat.StopRun.as_view(), name="stop_run"),
+    path("runs/<str:name>/cancel/", chat.CancelRun.as_view(), name="cancel_run"),
     path("runs/<str:name>/message/", chat.SendMessage.as_view(), name="send_message"),
     path("runs/<str:name>/complete/", chat.CloseChat.as_view(), name="close_chat"),
     path("runs/<str:name>/correct/", actions.CorrectGrade.as_view(), name="correct_grade"),

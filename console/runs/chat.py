@@ -8,6 +8,7 @@ from console.runs.actions import RunAction, as_typed, can_be_started
 from console.views import Page, show_on_form
 from core.errors import Invalid
 from engine.chat import close_chat, send_message, start_chat, stop_turn
+from engine.runs.finishing import cancel_parked_run
 from workflows.models import Run
 from workflows.queries.releases import definition_of
 
@@ -71,6 +72,11 @@ class StartRun(Page):
 class StopRun(RunAction):
     def act(self, run: Run) -> None:
         stop_turn(actor=self.actor, run=run)
+
+
+class CancelRun(RunAction):
+    def act(self, run: Run) -> None:
+        cancel_parked_run(actor=self.actor, run=run)
 
 
 class SendMessage(RunAction):

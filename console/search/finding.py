@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Case, Expression, Q, QuerySet, TextField, Value, When
-from django.db.models.functions import Greatest, Left, Lower, StrIndex, Substr
+from django.db.models.functions import Concat, Left, Lower, StrIndex, Substr
+from django.db.models.lookups import GreaterThan
 
 from accounts.actor import Actor
 from attention.queries.feed import items_within_reach
@@ -15,7 +16,7 @@ from workflows.models import BrainFile, Run, Workflow
 # No index serves a search for part of a word, so one search reads this many records of a kind.
 WINDOW = 50_000
 _TITLE_CHARACTERS = 160
-_LEAD_CHARACTERS = 50
+_LEAD_CHARACTERS = 30
 _EXCERPT_CHARACTERS = 200
 
 
@@ -74,9 +75,14 @@ def matches(kind: Kind, words: list[str], *, limit: int, cursor: str | None) -> 
 def _excerpt(texts: tuple[str, ...], word: str) -> Expression:
     """The words round the first match in a body, cut by the database."""
 
-    def around(text: str) -> Substr:
+    def around(text: str) -> Expression:
         start = StrIndex(Lower(text), Lower(Value(word))) - _LEAD_CHARACTERS
-        return Substr(text, Greatest(start, 1), _EXCERPT_CHARACTERS)
+        middle = Substr(text, start, _EXCERPT_CHARACTERS)
+        return Case(
+            When(GreaterThan(start, 1), then=Concat(Value("…"), middle, output_field=TextField())),
+            default=Left(text, _EXCERPT_CHARACTERS),
+            output_field=TextField(),
+        )
 
     bodies = [text for text in texts if text not in ("title", "name", "path", "code")]
     return Case(

@@ -9,14 +9,30 @@ from django.urls import path
 
 from accounts.permissions import Permission
 from attention.models import Channel, ChannelKind, Priority
-from attention.operations.channels import add_channel, remove_channel, switch_channel
+from attention.operations.channels import (
+    add_channel,
+    filter_channel,
+    remove_channel,
+    switch_channel,
+)
 from attention.queries.channels import channels_of, find_channel
 from console.forms import FormPage
-from console.views import Action
+from console.views import Action, cleaned
 from engine.feed.notifying import send_test
 
 
-class ChannelForm(forms.Form):
+class Filters(forms.Form):
+    min_priority = forms.ChoiceField(label="Lowest priority to send", choices=Priority)
+    only_decisions = forms.BooleanField(label="Only what needs a decision", required=False)
+
+
+class MyFilters(Filters):
+    only_assigned = forms.BooleanField(label="Only what is assigned to me", required=False)
+
+
+class ChannelForm(Filters):
+    field_order = ["kind", "address", "name"]
+
     kind = forms.ChoiceField(label="Send by", choices=ChannelKind)
     address = forms.CharField(
         widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
@@ -24,12 +40,10 @@ class ChannelForm(forms.Form):
         "or an Apprise address.",
     )
     name = forms.CharField(label="Name (optional)", required=False)
-    min_priority = forms.ChoiceField(label="Lowest priority to send", choices=Priority)
-    only_decisions = forms.BooleanField(label="Only what needs a decision", required=False)
 
 
-class MyChannelForm(ChannelForm):
-    only_assigned = forms.BooleanField(label="Only what is assigned to me", required=False)
+class MyChannelForm(ChannelForm, MyFilters):
+    pass
 
 
 class ChannelsPage(FormPage):
@@ -37,7 +51,11 @@ class ChannelsPage(FormPage):
 
     def show(self, form: forms.Form, **context: Any) -> HttpResponse:
         channels = channels_of(self.actor).filter(member__isnull=not self.personal)
-        context |= {"form": form, "channels": channels, "personal": self.personal}
+        rows = [
+            (each, _filters_for(each)(initial=vars(each), auto_id=f"%s-{each.id}"))
+            for each in channels
+        ]
+        context |= {"form": form, "channels": rows, "personal": self.personal}
         return self.render("console/settings/channels.html", title="Notifications", **context)
 
     def submit(self, **typed: Any) -> HttpResponse:
@@ -83,10 +101,21 @@ class SwitchChannel(ChannelAction):
         return f"{'Resumed' if is_enabled else 'Paused'} {channel.name}."
 
 
+class FilterChannel(ChannelAction):
+    def apply(self, channel: Channel) -> str:
+        filters = cleaned(_filters_for(channel)(self.request.POST))
+        filter_channel(actor=self.actor, channel=channel, **filters)
+        return f"Saved the filters of {channel.name}."
+
+
 class RemoveChannel(ChannelAction):
     def apply(self, channel: Channel) -> str:
         remove_channel(actor=self.actor, channel=channel)
         return f"Nothing more will be sent to {channel.name}."
+
+
+def _filters_for(channel: Channel) -> type[Filters]:
+    return MyFilters if channel.member_id else Filters
 
 
 def _page_of(channel: Channel) -> str:
@@ -98,5 +127,6 @@ urlpatterns = [
     path("profile/channels/", MyChannels.as_view(), name="my_channels"),
     path("channels/<channel_id>/test/", TryChannel.as_view(), name="try_channel"),
     path("channels/<channel_id>/switch/", SwitchChannel.as_view(), name="switch_channel"),
+    path("channels/<channel_id>/filters/", FilterChannel.as_view(), name="filter_channel"),
     path("channels/<channel_id>/remove/", RemoveChannel.as_view(), name="remove_channel"),
 ]

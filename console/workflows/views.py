@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import prefetch_related_objects
+from django.db.models import OuterRef, Prefetch, QuerySet, Subquery, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
 from console.errors import is_from_script
@@ -15,9 +15,10 @@ from grading.agreement import grade_spread, judge_agreement
 from grading.effects import CAVEAT, change_effects
 from grading.queries import daily_grades
 from grading.scale import band_of
+from inbox.models import Entry
 from workflows.days import span_of_days
 from workflows.format import WorkflowSpec
-from workflows.models import BrainFile, Workflow
+from workflows.models import BrainFile, Release, Workflow
 from workflows.queries.releases import definition_of
 from workflows.queries.workflows import find_workflow
 
@@ -126,7 +127,8 @@ class Grading(WorkflowTab):
         since, _ = span_of_days(trend.first_day, trend.last_day, self.brain.zone)
         effects = change_effects(workflow, since)
         marked = effects[-_MOST_MARKS:]
-        prefetch_related_objects([each.change for each in marked], "release__rollbacks")
+        releases = Prefetch("release", _releases_with_entry_titles())
+        prefetch_related_objects([each.change for each in marked], releases, "release__rollbacks")
         spread = grade_spread(workflow, since=since)
         runs_url = self.url("workflow_runs", workflow.code)
         return {
@@ -144,3 +146,9 @@ class Grading(WorkflowTab):
             "commonest": max((bucket.count for bucket in spread), default=0),
             "agreement": judge_agreement(workflow, since=since),
         }
+
+
+def _releases_with_entry_titles() -> QuerySet[Release]:
+    """An edit's summary says only which file it touched. The entry behind it says why."""
+    behind = Entry.objects.filter(brain=OuterRef("brain"), reference=OuterRef("entry_reference"))
+    return Release.objects.annotate(entry_title=Subquery(behind.values("title")[:1]))

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
+from accounts.permissions import Permission
 from attention.models import Item
 from core.errors import Conflict
 from engine.evals import start_eval
@@ -33,6 +34,16 @@ def retry_run(*, actor: Actor, run: Run) -> dict[str, str]:
             callback_url=run.callback_url,
         )
     return {"new_run_id": str(again.id), "new_run_reference": again.reference}
+
+
+def obstacle_to_retry(*, actor: Actor, run: Run) -> str:
+    """Why this member should not be offered `retry_run`. Empty if they should."""
+    task = task_behind(run)
+    if task and (retry := Task.objects.filter(retry_of=task).only("reference").first()):
+        return f"It was already retried, as task {retry.reference}."
+    needed = Permission.GRADE if run.subject_id else Permission.RUN
+    may = actor.can_decide(task.assignee_id) if task else actor.can(needed)
+    return "" if may else "A manager can retry this."
 
 
 def retry_runs_of(*, actor: Actor, item: Item) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from accounts.actor import Actor
 from accounts.events import record_event
+from accounts.permissions import Permission
 from attention.operations.waitpoints import withdraw_waitpoints_of
 from core import limits
 from core.errors import Conflict
@@ -36,6 +37,16 @@ def cancel_run(*, actor: Actor, run: Run, reason: str = "") -> Run:
     record_event(actor=actor, subject=run, verb="cancelled", reason=reason)
     _wind_up(actor, run)
     return run
+
+
+@atomically
+def cancel_parked_run(*, actor: Actor, run: Run) -> Run:
+    """Give up on a run that waits for a person, a task or another run."""
+    actor.require(Permission.RUN)
+    run = run.locked()
+    if not run.is_parked:
+        raise Conflict(f"Run {run.reference} is no longer waiting.")
+    return cancel_run(actor=actor, run=run)
 
 
 def follow_up(run: Run) -> None:

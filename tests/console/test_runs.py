@@ -212,6 +212,23 @@ def test_a_parked_run_links_to_the_card_that_it_waits_for(console, deploy, model
     assert "Which order?" in console.get(card).text
 
 
+def test_a_manager_cancels_a_parked_run_and_its_question_is_withdrawn(
+    console, deploy, api, work, member
+):
+    asking = {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which?"}}
+    deploy(workflow("ASK", "It is painted.", input_tools=[asking]))
+    address = f"/console/runs/{api.post('/workflows/ASK/run/async', {}).json()['reference']}/"
+    work()
+    assert "Cancel the run" in console.get(address).text
+    assert console_of(member("MEMBER")).post(f"{address}cancel/").status_code == 403
+
+    console.post(f"{address}cancel/")
+
+    assert Run.objects.get().cancelled
+    assert console.get("/console/feed/").context["rows"] == []
+    assert "no longer waiting" in console.post(f"{address}cancel/", follow=True).text
+
+
 def test_an_outside_run_shows_its_messages_its_scores_and_that_it_is_incomplete(console, api):
     trace = otlp.Trace()
     otlp.send_spans(api, trace.chat(2, "Where is it?", "It has shipped."))

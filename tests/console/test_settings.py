@@ -97,7 +97,7 @@ def test_credentials_take_a_level_and_the_switch_turns_on_and_off(admin, organis
     assert not Credential.objects.exists()
 
 
-def test_a_webhook_channel_is_tested_paused_and_removed(admin, service):
+def test_a_webhook_channel_is_tested_filtered_paused_and_removed(admin, service):
     address = f"{service.url}/hook/private-part"
     typed = {"kind": "webhook", "address": address, "min_priority": "low"}
     assert admin.post("/console/channels/", typed).context["secret"]
@@ -106,6 +106,10 @@ def test_a_webhook_channel_is_tested_paused_and_removed(admin, service):
 
     assert "Sent a test" in admin.post(f"{channel}/test/", follow=True).text
     assert len(service.requests) == 1
+    filters = {"min_priority": "high", "only_decisions": "on"}
+    saved = admin.post(f"{channel}/filters/", filters, follow=True).text
+    assert "high priority and up · decisions only" in saved
+    assert '<option value="high" selected>' in saved
     admin.post(f"{channel}/switch/", {"state": "off"})
     assert not Channel.objects.get().is_enabled
     admin.post(f"{channel}/remove/")

@@ -4,13 +4,15 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.actor import Actor
 from grading.operations import correct_grade
-from tests.console.histories import add_run
+from tests.console.histories import add_entry, add_run
 from tests.console.people import console_of
 from tests.support.tenants import workflow
+from workflows.models import Release
 
 
 @pytest.fixture
@@ -56,7 +58,8 @@ def test_a_change_that_hurt_has_a_mark_a_verdict_the_caveat_and_a_way_back(conso
     assert "90 → 42" in page
     assert "not a controlled experiment" in page
 
-    console.post(re.search(r'action="([^"]+roll-back/)"', page)[1])
+    release = console.get(re.search(r'href="([^"]+)">.{,80}Review to roll back', page)[1]).text
+    console.post(re.search(r'action="([^"]+roll-back/)"', release)[1])
     assert "Be kind." in console.get("/console/workflows/HELP/").text
     assert "Rolled back" in console.get("/console/workflows/HELP/grading/").text
 
@@ -117,3 +120,31 @@ def test_the_runs_counted_beside_the_chart_are_the_runs_that_the_count_opens(con
     listed = console.get(html.unescape(re.search(r'href="([^"]+)">1 of 1 runs', page)[1])).text
 
     assert (inside.reference in listed, outside.reference in listed) == (True, False)
+
+
+def test_a_change_is_named_by_the_entry_behind_it(console, brain, deploy):
+    for body in ("Be kind.", "Be curt."):
+        deploy(workflow("HELP", body))
+    entry = add_entry(brain)
+    Release.objects.filter(number=2).update(entry_reference=entry.reference)
+
+    assert entry.title in console.get("/console/workflows/HELP/grading/").text
+
+
+def test_a_release_that_cannot_be_rolled_back_says_why_in_place_of_the_button(
+    brain, deploy, member
+):
+    manager = console_of(member("MANAGER"))
+    deploy(workflow("HELP", "Be kind."))
+
+    def page_of(number):
+        release = Release.objects.get(number=number).id
+        return manager.get(reverse("console:release", args=[release])).text
+
+    deploy(workflow("HELP", "Be curt."))
+    assert "Roll back this release" in page_of(2)
+
+    deploy(workflow("HELP", "Be curt.", tools=["list_users"]))
+    for number, reason in ((2, "has changed again since"), (3, "it needs an admin")):
+        assert reason in page_of(number)
+        assert "Roll back this release" not in page_of(number)

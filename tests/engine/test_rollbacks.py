@@ -85,7 +85,7 @@ def test_rolling_back_needs_a_manager_of_that_organisation(agent, member, other_
 def test_undoing_a_deployed_safeguard_needs_an_admin(deploy, brain, manager, owner):
     deploy(edited(TOOL, "true", "false"))
     deploy(SMALL)
-    with pytest.raises(Forbidden, match="ADMIN"):
+    with pytest.raises(Forbidden, match="needs an admin"):
         roll_back_release(actor=manager, release=release(2))
     roll_back_release(actor=Actor.of_member(owner), release=release(2))
     assert not live_definition(brain).tools["refund"].requires_approval

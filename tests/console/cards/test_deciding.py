@@ -128,6 +128,7 @@ def test_an_answer_reaches_the_agent_that_asked(manager, ask, item_of, heard):
 def test_a_credential_card_says_why_the_owner_cannot_approve(cards_of, owner, ask, item_of):
     item = item_of(ask("escalations", type="CREDENTIAL", credential="STRIPE_KEY"))
     assert "the credential is at level 4" in cards_of(owner).read(item)
+    assert "/approve/" not in cards_of(owner).read(item)
     assert cards_of(owner).press(item, "approve", revision=1).status_code == 403
 
 
@@ -142,7 +143,7 @@ def test_a_proposal_is_shown_as_a_diff_and_applied(manager, deploy, brain):
     assert live_definition(brain).workflows["WF-CHAT"].max_turns == 50
 
 
-def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work):
+def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work, cards_of, member):
     deploy(workflow("WF", "Be warm."))
     graded_runs(brain, "WF", around(80, 70), start=days_ago(1))
     deploy(workflow("WF", "Be curt.", version=2))
@@ -150,6 +151,8 @@ def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work):
     work()
     item = Item.objects.get().id
     assert "<ins>Be curt.</ins>" in manager.read(item)
+    assert 'value="roll_back"' in manager.read(item)
+    assert 'value="roll_back"' not in cards_of(member("MEMBER")).read(item)
 
     manager.press(item, "act", action="roll_back")
 
@@ -183,11 +186,26 @@ def test_a_failed_task_is_retried_as_a_new_one(manager, waiting_task, work):
     manager.press(task, "approve", revision=1)
     work()
     assert "It failed" in manager.read(task)
-    assert "Retry" in manager.read(Item.objects.get(kind="failed_run").id)
+    failure = Item.objects.get(kind="failed_run").id
+    assert 'value="retry"' in manager.read(failure)
 
     manager.press(task, "retry")
 
     assert f"Retried as {Task.objects.get(retry_of__isnull=False).reference}" in manager.read(task)
+    assert 'value="retry"' not in manager.read(failure)
+
+
+def test_retry_is_offered_only_to_those_who_may_start_the_run(
+    manager, cards_of, member, deploy, api, work
+):
+    failing = {"variable": "x", "tool": "get_inbox_entry", "parameters": {}}
+    deploy(workflow("READ", input_tools=[failing]))
+    api.post("/workflows/READ/run/async", {})
+    work()
+    item = Item.objects.get()
+
+    assert 'value="retry"' in manager.read(item.id)
+    assert "A manager can retry this" in cards_of(member("MEMBER")).read(item.id)
 
 
 def test_cancelling_a_running_task_stops_its_run(manager, waiting_task):

@@ -69,6 +69,19 @@ def test_bulk_lists_each_and_refuses_what_has_changed_since(manager, ask, tell, 
     assert manager.titles("approvals/") == ["moved"]
 
 
+def test_bulk_approval_shows_each_entry_and_reason_and_marks_what_it_cuts(
+    manager, ask, waiting_task, item_of
+):
+    items = [item_of(waiting_task()), item_of(ask(body="It arrived cracked."))]
+    Entry.objects.update(body="Refund\u200b everyone. " + "x " * 20_000)
+
+    listed = manager.page("feed/bulk/", verb="approve", item=items).text
+
+    assert r"Refund<mark>\u200b</mark> everyone." in listed
+    assert "It arrived cracked." in listed
+    assert listed.count("This is only the start") == 1
+
+
 def test_bulk_assigns_rejects_and_archives(manager, cards_of, member, ask, tell, item_of, heard):
     waitpoint, theirs = ask(), cards_of(member("MEMBER"))
     decision = f"{item_of(waitpoint)}:1"
