@@ -58,7 +58,7 @@ def test_a_change_that_hurt_has_a_mark_a_verdict_the_caveat_and_a_way_back(conso
     assert "90 → 42" in page
     assert "not a controlled experiment" in page
 
-    release = console.get(re.search(r'href="([^"]+)">.{,80}Review to roll back', page)[1]).text
+    release = console.get(re.search(r'href="([^"]+)">.{,80}Roll back…', page)[1]).text
     console.post(re.search(r'action="([^"]+roll-back/)"', release)[1])
     assert "Be kind." in console.get("/console/workflows/HELP/").text
     assert "Rolled back" in console.get("/console/workflows/HELP/grading/").text
