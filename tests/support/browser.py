@@ -16,8 +16,18 @@ from playwright.sync_api import expect, sync_playwright
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+_USUAL = {"viewport": DESKTOP, "reduced_motion": "reduce"}
 SESSION_COOKIE = "sessionid"
 PATIENCE_MILLISECONDS = 30_000
+_UNWANTED_FEATURES = [
+    # Each new window would load its address bar as web pages, for about a second of CPU.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    # Playwright turns these off too, but our flag replaces its own.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
+    *("AimEnabled", "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PreconnectToSearch", "Translate"),
+]
 # No name resolves, so neither a page nor the browser itself can reach past this machine.
 QUIET_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -28,7 +38,19 @@ QUIET_FLAGS = [
     "--disable-sync",
     "--disable-gpu",
     "--no-pings",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
 ]
+_AXE = Axe().axe_script
+# Sifted in the page: carrying axe's whole report out costs more than making it.
+_SERIOUS_VIOLATIONS = """async () => {
+    const isSerious = (each) => ["serious", "critical"].includes(each.impact);
+    const minor = axe._audit.rules.filter((rule) => rule.impact && !isSerious(rule));
+    const rules = Object.fromEntries(minor.map((rule) => [rule.id, { enabled: false }]));
+    const options = { rules, resultTypes: ["violations"], preload: false, selectors: false };
+    const { violations } = await axe.run(options);
+    return violations.filter(isSerious).flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html.slice(0, 160)} (${node.failureSummary})`));
+}"""
 
 
 def launch(playwright):
@@ -45,13 +67,8 @@ def session_of(email):
 
 def serious_violations(page):
     """What axe-core finds seriously or critically wrong with the page as it stands."""
-    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
-    return [
-        f"{violation['id']}: {node['html'][:160]} ({node['failureSummary']})"
-        for violation in found
-        if violation["impact"] in ("serious", "critical")
-        for node in violation["nodes"]
-    ]
+    page.evaluate(_AXE)
+    return page.evaluate(_SERIOUS_VIOLATIONS)
 
 
 class Visitor:
@@ -60,7 +77,7 @@ class Visitor:
         self.contexts, self.complaints, self.allowed = [], [], []
 
     def __call__(self, tenant, path="/console/", *, as_="owner", **options):
-        context = self.browser.new_context(base_url=tenant.url, **{"viewport": DESKTOP} | options)
+        context = self.browser.new_context(base_url=tenant.url, **_USUAL | options)
         self.contexts.append(context)
         context.set_default_timeout(PATIENCE_MILLISECONDS)
         context.on("console", self._note_message)
