@@ -1,0 +1,1 @@
+"""Every feature through every interface, on both databases, at three sizes."""
