@@ -1,17 +1,30 @@
 """Running the web server until it is told to stop."""
 
 import asyncio
+import gc
+import multiprocessing
+import os
+import resource
 import signal
 import socket
+import sys
 from collections.abc import Callable
+from importlib import import_module
 
+import uvloop
+from django.conf import settings
 from granian.constants import HTTPModes, Interfaces
 from granian.server.embed.asyncio import Server
 
 from config.front import Front
+from config.web_processes import forked, web_process_count
 from core.errors import Conflict
 
 _OPEN_REQUESTS = 10_000
+# Few of a request's objects outlast it, so collecting in the middle of one finds nothing.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+# A request waits this long after each query while another thread computes. Python's is 5 ms.
+_TURN_SECONDS = 0.001
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -23,8 +36,35 @@ def require_free_port(host: str, port: int) -> None:
         raise Conflict(f"Can't listen on {host} port {port}: {error}") from None
 
 
-async def serve_web(host: str, port: int, *, on_listening: Callable[[], None]) -> None:
+def serve_web(host: str, port: int, *, on_listening: Callable[[], None]) -> None:
+    """Call before any thread has started, and with no connection open."""
+    others = web_process_count() - 1
+    _allow_open_files()
     front = Front()
+    import_module(settings.ROOT_URLCONF)
+    # What start-up made lives for good: the collector need not walk it, nor a fork copy it.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_TURN_SECONDS)
+    with forked(others, lambda: uvloop.run(_listen(front, host, port))) as stop_others:
+        uvloop.run(_listen(front, host, port, on_listening, on_stopping=stop_others))
+
+
+def _allow_open_files() -> None:
+    """Each open stream is a file, and the usual limit is 1,024."""
+    now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < now < _OPEN_REQUESTS:
+        wanted = _OPEN_REQUESTS if most == resource.RLIM_INFINITY else min(most, _OPEN_REQUESTS)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+
+
+async def _listen(
+    front: Front,
+    host: str,
+    port: int,
+    on_listening: Callable[[], None] = lambda: None,
+    on_stopping: Callable[[], None] = lambda: None,
+) -> None:
     server = Server(
         front,
         address="127.0.0.1" if host == "localhost" else host,
@@ -39,10 +79,14 @@ async def serve_web(host: str, port: int, *, on_listening: Callable[[], None]) -
     loop = asyncio.get_running_loop()
 
     def stop() -> None:
+        on_stopping()
         front.end_streams()
         server.stop()
 
     for each in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(each, stop)
+    if parent := multiprocessing.parent_process():
+        # A copy that outlived a killed parent would keep the port from the next server.
+        loop.add_reader(parent.sentinel, os._exit, 1)
     server.on_startup(lambda: loop.call_soon(on_listening))
     await server.serve()

@@ -25,6 +25,7 @@ DATA_FOLDER = data_folder()
 SECRET_KEY = setting("SIGNALBOX_SECRET_KEY") or generated_secret_key(DATA_FOLDER)
 PRIVATE_HOSTS = [host.strip().lower() for host in env.list("SIGNALBOX_PRIVATE_HOSTS", default=[])]
 RATE_LIMIT = whole_number("SIGNALBOX_RATE_LIMIT", limits.REQUESTS_PER_SECOND, of="requests")
+WEB_PROCESSES = whole_number("SIGNALBOX_WEB_PROCESSES", 0, of="processes")
 WORKER_TIMEOUT_SECONDS = whole_number("SIGNALBOX_WORKER_TIMEOUT", 15, of="seconds")
 METRICS_TOKEN = setting("SIGNALBOX_METRICS_TOKEN")
 TRANSCRIPT_DAYS = whole_number("SIGNALBOX_TRANSCRIPT_DAYS", 0, of="days")

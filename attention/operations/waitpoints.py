@@ -1,6 +1,8 @@
 """How a waitpoint ends, and what happens to it short of a decision."""
 
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -12,6 +14,7 @@ from accounts.queries import active_member
 from attention.models import Waitpoint, WaitpointStatus, WaitpointType
 from attention.operations.items import close_items, readdress_items
 from core.batches import DUE_AT_ONCE
+from core.compiled import compiled
 from core.errors import Conflict, Forbidden
 from core.transactions import atomically
 from core.wakeups import announce
@@ -68,9 +71,23 @@ def as_it_stands(waitpoint: Waitpoint) -> Waitpoint:
 
 
 def expire_overdue(waitpoints: QuerySet[Waitpoint]) -> None:
-    overdue = waitpoints.filter(status=WaitpointStatus.PENDING, deadline__lte=timezone.now())
-    for waitpoint in overdue.order_by("deadline")[:DUE_AT_ONCE]:
+    for waitpoint in _overdue(waitpoints, timezone.now())[:DUE_AT_ONCE]:
         _expire(waitpoint)
+
+
+def any_is_overdue() -> bool:
+    """In any organisation. Cheap enough to ask before every count of the feed."""
+    return bool(_most_overdue(timezone.now()))
+
+
+@compiled
+def _most_overdue(now: datetime) -> QuerySet[Waitpoint, tuple[UUID]]:
+    return _overdue(Waitpoint.objects.all(), now).values_list("id")[:1]
+
+
+def _overdue(waitpoints: QuerySet[Waitpoint], now: datetime) -> QuerySet[Waitpoint]:
+    overdue = waitpoints.filter(status=WaitpointStatus.PENDING, deadline__lte=now)
+    return overdue.order_by("deadline")
 
 
 @atomically

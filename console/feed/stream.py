@@ -5,10 +5,12 @@ import json
 from collections.abc import AsyncIterator
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
 from accounts.models import Member
 from console.views import Page
+from core.compiled import compiled
 from core.streams import event_stream
 from core.threads import in_database
 from core.wakeups import listening
@@ -35,5 +37,9 @@ async def _changes(member: Member) -> AsyncIterator[bytes]:
 
 
 def _unread_if_active(member_id: UUID) -> int | None:
-    member = Member.objects.filter(id=member_id, is_active=True).first()
-    return unread_count(member) if member else None
+    return next(map(unread_count, _active(member_id)), None)
+
+
+@compiled
+def _active(member_id: UUID) -> QuerySet[Member]:
+    return Member.objects.select_related("user").filter(id=member_id, is_active=True)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from core.wakeups.carriers import Carrier, Pipes, PostgresChannel
 # As JSON. With its envelope a message then fits one atomic write to a pipe.
 PAYLOAD_BYTES = 3_500
 _BACKLOG = 10_000
-_THIS_PROCESS = new_id().hex
+_STARTED_AS = new_id().hex
 
 
 class Message(NamedTuple):
@@ -57,7 +58,7 @@ _listeners_lock = threading.Lock()
 
 
 def announce(topic: str, payload: str = "") -> None:
-    _carrier().send(json.dumps([_THIS_PROCESS, topic, payload]))
+    _carrier().send(json.dumps([_this_process(), topic, payload]))
     transaction.on_commit(functools.partial(_deliver, Message(topic, payload)))
 
 
@@ -78,9 +79,13 @@ def listening(*topics: str) -> Iterator[Listener]:
                     del _listeners[topic]
 
 
+def _this_process() -> str:
+    return f"{_STARTED_AS}-{os.getpid()}"  # a fork has the same first half
+
+
 @functools.cache
 def _carrier() -> Carrier:
-    return Pipes(_THIS_PROCESS) if connection.vendor == "sqlite" else PostgresChannel()
+    return Pipes(_this_process) if connection.vendor == "sqlite" else PostgresChannel()
 
 
 @functools.cache
@@ -94,7 +99,7 @@ def _receive() -> None:
             _wake_everyone()
             continue
         sender, topic, payload = json.loads(line)
-        if sender != _THIS_PROCESS:
+        if sender != _this_process():
             _deliver(Message(topic, payload))
 
 

@@ -6,7 +6,7 @@ import functools
 import logging
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -48,10 +48,14 @@ class PostgresChannel:
 class Pipes:
     """SQLite's processes share a machine, so each listens on a named pipe in the data folder."""
 
-    def __init__(self, process: str) -> None:
+    def __init__(self, name_of_process: Callable[[], str]) -> None:
         self._folder = Path(settings.DATA_FOLDER) / "wakeups"
         self._folder.mkdir(exist_ok=True)
-        self._own = self._folder / f"{process}.pipe"
+        self._name_of_process = name_of_process
+
+    @property
+    def _own(self) -> Path:
+        return self._folder / f"{self._name_of_process()}.pipe"
 
     def send(self, line: str) -> None:
         transaction.on_commit(functools.partial(self._write_to_others, line), robust=True)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from attention.models import Item, Waitpoint, WaitpointStatus
-from attention.operations.waitpoints import as_it_stands, expire_overdue
+from attention.operations.waitpoints import any_is_overdue, as_it_stands, expire_overdue
 from attention.queries.feed import valid_ids
 from attention.queries.waitpoints import find_waitpoint
 from core.references import is_uuid
@@ -22,7 +22,8 @@ def find_source(actor: Actor, source_id: str) -> Task | Waitpoint:
 
 def catch_up_with_deadlines(actor: Actor) -> None:
     """So that the feed offers nothing that has expired, even while no worker is running."""
-    expire_overdue(Waitpoint.objects.visible_to(actor))
+    if any_is_overdue():
+        expire_overdue(Waitpoint.objects.visible_to(actor))
 
 
 def orphans_among(items: Collection[Item]) -> set[UUID]:

@@ -66,6 +66,7 @@ class Server:
         self._database = f"signalbox_{secrets.token_hex(6)}"
         self.environment = os.environ | {
             "SIGNALBOX_DATA": str(self.folder / "data"),
+            "SIGNALBOX_WEB_PROCESSES": "1",  # each would load its own copy of the larger libraries
             "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "client")]),
         }
         if url := os.environ.get("DATABASE_URL"):

@@ -1,4 +1,3 @@
-import asyncio
 import os
 from argparse import ArgumentParser
 from typing import Any
@@ -48,7 +47,7 @@ class Command(ServerCommand):
                 worker.start()
 
         try:
-            asyncio.run(serve_web(host, port, on_listening=on_listening))
+            serve_web(host, port, on_listening=on_listening)
         finally:
             worker.stop()
 
