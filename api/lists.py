@@ -1,6 +1,6 @@
 """Lists as arrays, newest first, with the next page in a Link header."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -31,14 +31,16 @@ class Listing:
         self._reader_of = lru_cache(16)(self._compile)
 
     def response(self, request: Request, actor: Actor, describe: Describe) -> Response:
-        query = request.query_params
-        choices = self._filters.choices_in(query)
+        page = self.page(actor, request.query_params, _limit_in(request))
+        return _response(request, page, describe)
+
+    def page(self, actor: Actor, query: Mapping[str, Any], limit: int) -> Page[Any]:
+        choices, cursor = self._filters.choices_in(query), query.get("cursor")
         if choices is None:
             rows = self._filters(query, actor=actor).matching()
-            return list_response(request, self._select(rows), describe)
-        limit = _limit_in(request)
-        found = self._reader_of(limit)(reach_of(actor), position_of(query.get("cursor")), **choices)
-        return _response(request, page_from(found, limit=limit), describe)
+            return page_of(self._select(rows), limit=limit, cursor=cursor)
+        found = self._reader_of(limit)(reach_of(actor), position_of(cursor), **choices)
+        return page_from(found, limit=limit)
 
     def _compile(self, limit: int) -> Callable[..., list[Any]]:
         def page(reach: Reach, position: Position | None, /, **choices: Any) -> Rows:

@@ -98,6 +98,12 @@ class Task(ReferencedRecord):
         indexes = [
             models.Index(fields=["brain", "created_at", "id"], name="tasks_newest"),
             models.Index(fields=["brain", "status", "created_at", "id"], name="tasks_by_status"),
+            models.Index(
+                fields=["brain", "workflow", "created_at", "id"], name="tasks_by_workflow"
+            ),
+            models.Index(
+                fields=["brain", "assignee", "created_at", "id"], name="tasks_by_assignee"
+            ),
             models.Index(fields=["workflow", "status"], name="tasks_of_workflow"),
             models.Index(fields=["assignee", "status", "created_at"], name="tasks_of_assignee"),
             models.Index(

@@ -109,7 +109,10 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(fields=["brain_id", "created_at", "id"], name="events_of_brain"),
                     models.Index(fields=["actor_id", "created_at", "id"], name="events_of_actor"),
-                    models.Index(fields=["subject_id"], name="events_of_subject"),
+                    models.Index(
+                        fields=["subject_id", "organisation_id", "created_at", "id"],
+                        name="events_of_subject",
+                    ),
                 ],
             },
         ),

@@ -10,9 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.actor import Actor
+from accounts.models import BrainRecord
 from accounts.queries import brains_visible_to, find_brain
 from api.bodies import Shape, Text, whole_number
-from api.lists import list_parameters
+from api.lists import Listing, list_parameters
 from api.people.view import WORKSPACE
 from core.filtering import Filters
 from core.limits import PAGE_ROWS
@@ -32,20 +33,23 @@ def page_response(
     return Response({"rows": [describe(row) for row in page.rows], "next_cursor": page.next_cursor})
 
 
-def page_across_brains(request: Request, actor: Actor, filters: type[Filters]) -> QuerySet[Any]:
-    """The records of the requested page, and one more, from one brain or from all.
+class AcrossBrains:
+    """Every index begins with the brain, so one query over an organisation would sort it all."""
 
-    Every index begins with the brain, so one query over an organisation would sort all its rows.
-    """
-    query, wanted = request.query_params, limit_of(request) + 1
-    slug = query.get("brain")
-    newest: list[tuple[Any, Any]] = []
-    for brain in [find_brain(actor, slug)] if slug else brains_visible_to(actor):
-        matching = filters(query, actor=actor.within(brain)).matching().values("created_at", "id")
-        page = page_of(matching, limit=wanted, cursor=query.get("cursor"))
-        newest += [(row["created_at"], row["id"]) for row in page.rows]
-    ids = [record_id for _, record_id in heapq.nlargest(wanted, newest)]
-    return filters({}, actor=actor).visible().filter(id__in=ids)
+    def __init__(self, model: type[BrainRecord], filters: type[Filters]) -> None:
+        self._model = model
+        self._positions = Listing(
+            model, filters, lambda rows: rows.values_list("created_at", "id", named=True)
+        )
+
+    def page(self, request: Request, actor: Actor) -> QuerySet[Any]:
+        """The records of the requested page, and one more, from one brain or from all."""
+        query, wanted = request.query_params, limit_of(request) + 1
+        slug = query.get("brain")
+        newest: list[tuple[Any, Any]] = []
+        for brain in [find_brain(actor, slug)] if slug else brains_visible_to(actor):
+            newest += self._positions.page(actor.within(brain), query, wanted).rows
+        return self._model.objects.filter(id__in=[id for _, id in heapq.nlargest(wanted, newest)])
 
 
 def page_parameters(filters: type[Filters] | None = None) -> list[OpenApiParameter]:

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 
 from api.bodies import Shape, Text, whole_number
 from api.people.pages import (
+    AcrossBrains,
     limit_of,
-    page_across_brains,
     page_parameters,
     page_response,
     page_shape,
@@ -20,6 +20,7 @@ from workflows.models import INCOMPLETE, Band, Run, RunStatus, Step
 from workflows.queries.runs import find_run
 from workflows.queries.transcript import steps_of
 
+_RUNS = AcrossBrains(Run, RunFilter)
 _LISTED = (
     *("id", "reference", "status", "grading", "band", "grading_entry_reference", "created_at"),
     *("brain__slug", "workflow__code", "trace_id", "notes"),
@@ -63,7 +64,7 @@ class RunsView(PeopleView):
         responses=page_shape(RunRow),
     )
     def get(self, request: Request) -> Response:
-        runs = page_across_brains(request, self.actor, RunFilter)
+        runs = _RUNS.page(request, self.actor)
         return page_response(request, runs.select_related("brain", "workflow").only(*_LISTED), _row)
 
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from accounts.events import timeline
 from accounts.models import Event
 from api.bodies import Body, Shape, Text
-from api.people.pages import page_across_brains, page_parameters, page_response, page_shape
+from api.people.pages import AcrossBrains, page_parameters, page_response, page_shape
 from api.people.view import WORKSPACE, PeopleView
 from inbox.filters import TaskFilter
 from inbox.models import Task, TaskStatus
@@ -17,6 +17,7 @@ from inbox.operations.tasks import assign_task
 from inbox.queries import find_task
 from workflows.queries.releases import live_definition
 
+_TASKS = AcrossBrains(Task, TaskFilter)
 _LISTED = (
     *("id", "reference", "status", "revision", "run_id", "created_at", "brain__slug"),
     *("entry__reference", "entry__title", "workflow__code", "assignee__user__email"),
@@ -65,7 +66,7 @@ class TasksView(PeopleView):
         responses=page_shape(TaskRow),
     )
     def get(self, request: Request) -> Response:
-        tasks = page_across_brains(request, self.actor, TaskFilter)
+        tasks = _TASKS.page(request, self.actor)
         tasks = tasks.select_related("brain", "entry", "workflow", "assignee__user")
         return page_response(request, tasks.only(*_LISTED), _row)
 

@@ -561,4 +561,16 @@ class Migration(migrations.Migration):
                 fields=("brain", "key"), name="one_waitpoint_per_key"
             ),
         ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["organisation", "created_at", "id"], name="items_newest"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("status", "open")),
+                fields=["kind", "created_at"],
+                name="items_open",
+            ),
+        ),
     ]

@@ -107,6 +107,10 @@ class Item(BrainRecord):
 
     class Meta:
         indexes = [
+            models.Index(fields=["organisation", "created_at", "id"], name="items_newest"),
+            models.Index(
+                fields=["kind", "created_at"], condition=models.Q(status="open"), name="items_open"
+            ),
             models.Index(fields=["source_id", "brain"], name="item_by_source"),
             models.Index(
                 fields=["organisation", "audience", "status", "recency", "id"],

@@ -58,8 +58,10 @@ def card_of(*, actor: Actor, item_id: UUID | str) -> Card:
 
 
 def card_of_source(*, actor: Actor, source_id: str) -> Card:
-    items = items_within_reach(actor).filter(source_id=storable(source_id.strip().lower()))
-    for item_id in items.filter(kind__in=DECISION_KINDS).values_list("id", flat=True):
+    # Read apart, or SQLite would look through the member's whole feed for the source.
+    named = Item.objects.filter(source_id=storable(source_id.strip().lower()))
+    decisions = list(named.filter(kind__in=DECISION_KINDS).values_list("id", flat=True))
+    for item_id in items_within_reach(actor).filter(pk__in=decisions).values_list("id", flat=True):
         return card_of(actor=actor, item_id=item_id)
     raise NotFound("Nothing in your feed has that source id.")
 

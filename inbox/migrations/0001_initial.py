@@ -258,4 +258,16 @@ class Migration(migrations.Migration):
             model_name="task",
             constraint=models.UniqueConstraint(fields=("reference",), name="task_reference"),
         ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                fields=["brain", "workflow", "created_at", "id"], name="tasks_by_workflow"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                fields=["brain", "assignee", "created_at", "id"], name="tasks_by_assignee"
+            ),
+        ),
     ]

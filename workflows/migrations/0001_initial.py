@@ -778,4 +778,17 @@ class Migration(migrations.Migration):
                 name="one_mark_per_outside_version",
             ),
         ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                fields=["brain", "origin", "created_at", "id"], name="runs_by_origin"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                fields=["brain", "workflow", "status", "created_at", "id"],
+                name="runs_by_workflow_status",
+            ),
+        ),
     ]

@@ -144,6 +144,11 @@ class Run(ReferencedRecord):
             models.Index(fields=["brain", "created_at", "id"], name="runs_newest"),
             models.Index(fields=["brain", "status", "created_at", "id"], name="runs_by_status"),
             models.Index(fields=["workflow", "created_at", "id"], name="runs_of_workflow"),
+            models.Index(fields=["brain", "origin", "created_at", "id"], name="runs_by_origin"),
+            models.Index(
+                fields=["brain", "workflow", "status", "created_at", "id"],
+                name="runs_by_workflow_status",
+            ),
             _index_where_set("runs_by_band", "band", "brain", "band", "created_at", "id"),
             _index_where_set("runs_graded", "grading", "workflow", "created_at", "id", "grading"),
             _index_where_set("runs_ready", "ready_at"),
