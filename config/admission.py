@@ -13,7 +13,7 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
-from accounts.queries import actor_of_key, memberships_of_token
+from accounts.authentication import actor_of_key, memberships_of_token
 from accounts.secrets import TOKEN_PREFIX
 from api.otlp.views import export_refusal, is_export
 from api.views import bearer_secret

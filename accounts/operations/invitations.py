@@ -6,10 +6,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.authentication import open_invitation
 from accounts.events import record_event
 from accounts.models import Event, Invitation, Member, Organisation, Role, User
 from accounts.operations.members import add_member, checked_role, require_authority_over
-from accounts.queries import active_members, normal_email, open_invitation
+from accounts.queries import active_members, normal_email
 from accounts.secrets import INVITATION_PREFIX, new_secret
 from core.errors import Conflict, Forbidden
 from core.transactions import atomically

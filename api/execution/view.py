@@ -5,8 +5,8 @@ from pydantic.alias_generators import to_camel
 from rest_framework.response import Response
 
 from accounts.actor import Actor
+from accounts.authentication import actor_of_key
 from accounts.models import Brain
-from accounts.queries import actor_of_key
 from api.idempotency import once
 from api.views import ApiView
 

@@ -1,8 +1,8 @@
 from drf_spectacular.utils import OpenApiParameter
 
 from accounts.actor import Actor
+from accounts.authentication import memberships_of_token
 from accounts.models import Member
-from accounts.queries import memberships_of_token
 from api.views import ApiView
 from core.errors import Invalid, NotFound
 

@@ -9,9 +9,9 @@ from django.urls import path, reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from accounts.authentication import open_invitation
 from accounts.models import Member, User
 from accounts.operations.invitations import accept_invitation
-from accounts.queries import open_invitation
 from console.errors import error_response
 from console.forms import refusals_shown_on
 from core.errors import SignalboxError

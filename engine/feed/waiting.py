@@ -6,7 +6,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.queries import require_unrevoked
+from accounts.authentication import require_unrevoked
 from attention.models import Waitpoint
 from attention.operations.waitpoints import as_it_stands
 from attention.queries.waitpoints import find_waitpoint

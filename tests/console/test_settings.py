@@ -6,10 +6,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from accounts.actor import Actor
+from accounts.authentication import actor_of_key, memberships_of_token
 from accounts.events import new_event
 from accounts.models import Brain, BrainKey, Event, Invitation, Member, PersonalToken
 from accounts.operations.tokens import issue_key, issue_token
-from accounts.queries import actor_of_key, memberships_of_token
 from attention.models import Channel, Credential
 from core.errors import Unauthenticated
 from tests.console.people import console_of, rows_of
