@@ -1,10 +1,8 @@
 import io
 import re
-import time
 
 import pytest
 from allauth.mfa.models import Authenticator
-from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
@@ -13,6 +11,7 @@ from accounts.actor import Actor
 from accounts.models import Event, Member, User
 from accounts.operations.invitations import invite_first_owner, invite_member
 from tests.console.people import console_of
+from tests.support.one_time_codes import code_for
 from tests.support.server import PASSWORD, free_port
 
 LOGIN = "/console/account/login/"
@@ -45,10 +44,6 @@ def add_second_factor(client, member):
     assert client.post(address, {"code": code_for(secret)}, follow=True).status_code == 200
     client.logout()
     return secret
-
-
-def code_for(secret, periods_ahead=0):
-    return format_hotp_value(hotp_value(secret, int(time.time()) // 30 + periods_ahead))
 
 
 def test_signing_in_goes_on_to_the_page_that_was_asked_for(client, owner):
