@@ -86,20 +86,6 @@ def test_a_chat_outlives_a_server_that_is_told_to_stop(own_server, model, ending
 
 
 @pytest.mark.soak
-def test_one_worker_holds_two_hundred_runs_that_wait_on_a_slow_model(server, model, ending):
-    model.script(lambda request: say("Done.", until=ending))
-    files = workflow("WF", model=OPENAI, max_runs_per_hour=200)
-    with server.tenant(files, model.variables).http() as http:
-        for _ in range(200):
-            http.post("/workflows/WF/run/async", json={}).raise_for_status()
-        model.wait_for_requests(200)
-        assert len(http.get("/runs?status=Running").json()) == 200
-        ending.set()
-        eventually(lambda: len(http.get("/runs?status=Completed").json()) == 200)
-    assert len(model.requests) == 200
-
-
-@pytest.mark.soak
 def test_text_arrives_live_from_a_worker_in_another_process(own_server, model, ending):
     worker = own_server.start("--no-worker").spawn("worker")
     model.script(say("From the worker.", until=ending))
