@@ -1,6 +1,5 @@
 import functools
 import itertools
-import os
 
 import pytest
 from django.db import connection
@@ -18,15 +17,6 @@ from tests.support.postgres import throwaway_postgres
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server
 from tests.support.tenants import deploy_files
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
-    report = yield
-    if report.skipped and item.get_closest_marker("browser") and os.environ.get("CI"):
-        report.outcome = "failed"
-        report.longrepr = f"CI must run every browser test, but: {report.longrepr}"
-    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -28,6 +29,7 @@ def test_the_tool_reference_matches_the_registry():
     assert PAGE.read_text() == tool_reference(), "Run `make tool-reference`."
 
 
+@pytest.mark.skipif(not shutil.which("curl"), reason="the example uses curl")
 def test_the_api_example_runs(server):
     tenant = server.tenant()
     environment = os.environ | {"SIGNALBOX_URL": tenant.url, "SIGNALBOX_TOKEN": tenant.key}

@@ -15,15 +15,22 @@ from tests.support.server import ROOT
 
 
 @pytest.mark.parametrize(
-    ("number", "printed"), [(0, "Refunding 40"), (1, "Refunding 40"), (2, "red")]
+    ("page", "number", "printed"),
+    [
+        ("../README.md", 0, "Refunding 40"),
+        ("getting-started.md", 0, "Refunding 40"),
+        ("connecting.md", 0, "Refunding 40"),
+        ("connecting.md", 1, "Refunding 40"),
+        ("connecting.md", 2, "red"),
+    ],
 )
-def test_each_python_example_runs(desk, monkeypatch, number, printed):
+def test_each_python_example_runs(desk, monkeypatch, page, number, printed):
     monkeypatch.setenv("SIGNALBOX_URL", desk.tenant.url)
     monkeypatch.setenv("SIGNALBOX_TOKEN", desk.tenant.key)
     lines = []
     names = {"print": lambda *words: lines.append(" ".join(map(str, words)))}
 
-    running = in_background(exec, examples("connecting.md", "python")[number], names)
+    running = in_background(exec, examples(page, "python")[number], names)
     with desk.tenant.http(desk.tenant.tokens["owner"]) as person:
         while wait([running], timeout=0.05).not_done:
             for item in person.get("/api/v1/inbox?state=active&kind=waitpoint").json()["rows"]:

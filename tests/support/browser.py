@@ -6,7 +6,9 @@ security policy or asks another origin for anything. `visit.allow("409")` excuse
 """
 
 import asyncio
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -116,6 +118,9 @@ def chromium():
     # `asyncio.run` refuse to work under one. So the mark is set only during a browser test.
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
+        if not (shutil.which("chromium") or Path(playwright.chromium.executable_path).exists()):
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("Install Chromium, or run `.venv/bin/playwright install chromium`.")
         browser, loop = launch(playwright), asyncio.get_running_loop()
         asyncio._set_running_loop(None)
         yield browser, loop
