@@ -110,6 +110,12 @@ def items_within_reach(actor: Actor) -> QuerySet[Item]:
     return Item.objects.filter(reach, organisation_id=member.organisation_id)
 
 
+def items_of_source(actor: Actor, source_id: str) -> QuerySet[Item]:
+    """Found apart, or SQLite would look through the member's whole feed for the source."""
+    named = list(Item.objects.filter(source_id=source_id).values_list("id", flat=True))
+    return items_within_reach(actor).filter(pk__in=named)
+
+
 def find_item(*, actor: Actor, item_id: UUID | str) -> Item:
     items = read_by(reader_of(actor), items_within_reach(actor))
     for item in items.filter(pk__in=valid_ids([item_id])).select_related("brain"):

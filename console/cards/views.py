@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from accounts.actor import Actor
 from attention.models import Item, ItemKind
-from attention.queries.feed import find_item, items_within_reach
+from attention.queries.feed import find_item, items_of_source
 from console.cards.card import ShownCard
 from console.previews import plain_text
 from console.views import Page
@@ -29,9 +29,7 @@ class CardPage(Page):
 
     def card_of_task(self, name: str) -> ShownCard:
         task = self.find(Task.objects.select_related("entry", "workflow", "assignee__user"), name)
-        items = items_within_reach(self.reader).filter(
-            source_id=task.reference, kind=ItemKind.WAITPOINT
-        )
+        items = items_of_source(self.reader, task.reference).filter(kind=ItemKind.WAITPOINT)
         item_id = items.values_list("id", flat=True).first()
         item = find_item(actor=self.reader, item_id=item_id) if item_id else None
         return ShownCard(self.reader, self.brain, item, task)

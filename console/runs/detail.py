@@ -4,7 +4,7 @@ from django import forms
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 
-from attention.queries.feed import items_within_reach
+from attention.queries.feed import items_of_source
 from console.previews import Preview, plain_text
 from console.runs.transcript import draw_step, readable, stretch_of, whole_text
 from console.views import Page, cleaned
@@ -88,7 +88,7 @@ class RunPage(Page):
             return ""
         if run.waiting_for != Awaited.WAITPOINT:
             return self.url(run.waiting_for, run.waiting_id)
-        items = items_within_reach(self.actor).filter(source_id=str(run.waiting_id))
+        items = items_of_source(self.actor, str(run.waiting_id))
         item_id = items.values_list("id", flat=True).first()
         return self.url("item", item_id) if item_id else ""
 

@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from accounts.signatures import signer_names
 from attention.models import DECISION_KINDS, Item, ItemKind, Waitpoint, WaitpointType
 from attention.queries.credentials import SecondApprover, second_approver_for
-from attention.queries.feed import find_item, items_within_reach, valid_ids
+from attention.queries.feed import find_item, items_of_source, valid_ids
 from attention.queries.waitpoints import run_of
 from core.errors import NotFound
 from core.text import storable
@@ -58,10 +58,8 @@ def card_of(*, actor: Actor, item_id: UUID | str) -> Card:
 
 
 def card_of_source(*, actor: Actor, source_id: str) -> Card:
-    # Read apart, or SQLite would look through the member's whole feed for the source.
-    named = Item.objects.filter(source_id=storable(source_id.strip().lower()))
-    decisions = list(named.filter(kind__in=DECISION_KINDS).values_list("id", flat=True))
-    for item_id in items_within_reach(actor).filter(pk__in=decisions).values_list("id", flat=True):
+    items = items_of_source(actor, storable(source_id.strip().lower()))
+    for item_id in items.filter(kind__in=DECISION_KINDS).values_list("id", flat=True):
         return card_of(actor=actor, item_id=item_id)
     raise NotFound("Nothing in your feed has that source id.")
 
