@@ -1,6 +1,7 @@
 """Install the peers, measure each product in turn, and print the comparison."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from benchmarks.peers import phases
@@ -22,6 +23,7 @@ PHASES = {phase.__name__: phase for phase in (*USUAL, phases.crash)}
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK, help="for venvs and databases")
+    parser.add_argument("--python", default=sys.executable, help="for the peers; a path or version")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument("--phases", nargs="+", choices=PHASES, default=[p.__name__ for p in USUAL])
     parser.add_argument("--append", action="store_true", help="keep the last run's figures")
@@ -33,7 +35,7 @@ def main() -> None:
         results.unlink(missing_ok=True)
     with own_postgres(work) as port:
         for peer in (PEERS[name](work, port) for name in options.peers):
-            peer.install()
+            peer.install(options.python)
             for phase in options.phases:
                 for measure, figures in PHASES[phase](peer):
                     keep(results, {"peer": peer.name, "measure": measure} | figures)
