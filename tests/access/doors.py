@@ -76,6 +76,9 @@ class Doors:
 def _answer(response):
     content = streamed(response) if response.streaming else response.content
     text, status = content.decode(), response.status_code
+    if content and response.get("Content-Type") == JSON:
+        # Django escapes what is not ASCII and DRF doesn't, and a test should read both alike.
+        text = json.dumps(json.loads(text), ensure_ascii=False)
     if response.get("Location", "").startswith("/console/account/login/?next="):
         status = 401
     elif text.startswith('data: {"type": "error"'):
