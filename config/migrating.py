@@ -12,6 +12,7 @@ from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 
 from config import event_log
+from search import fulltext, triggers
 
 _ADVISORY_LOCK = 0x5167_6E61
 
@@ -35,6 +36,8 @@ def _create_as_it_is_now(executor: MigrationExecutor, migrations: list[Migration
                 editor.create_model(model)
         call_command("createcachetable", verbosity=0)
         event_log.seal()
+        fulltext.create()
+        triggers.install()
         editor.create_model(executor.recorder.Migration)
         executor.recorder.migration_qs.bulk_create(
             executor.recorder.Migration(app=app, name=name)

@@ -89,6 +89,7 @@ INSTALLED_APPS = [
     "inbox",
     "grading",
     "attention",
+    "search",
     "engine",
     "api",
     "console",

@@ -14,6 +14,7 @@ Row = TypeVar("Row")
 Position = tuple[datetime, UUID]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
+_HIGHEST_ID = UUID("f" * 32)
 _from_mapping = itemgetter("created_at", "id")
 _from_record = attrgetter("created_at", "id")
 
@@ -62,7 +63,15 @@ def _beyond(
 
 
 def cursor_after(row: Any) -> str:
-    moment, last_id = (_from_mapping if isinstance(row, dict) else _from_record)(row)
+    return _cursor(*(_from_mapping if isinstance(row, dict) else _from_record)(row))
+
+
+def cursor_before(moment: datetime) -> str:
+    """Leads to the rows that are older than this."""
+    return _cursor(moment - _TICK, _HIGHEST_ID)
+
+
+def _cursor(moment: datetime, last_id: UUID) -> str:
     return f"{(moment - _EPOCH) // _TICK}_{last_id.hex}"
 
 

@@ -17,6 +17,8 @@ MANIFEST = "manifest.json"
 
 # These describe processes and browsers, which a restored instance does not inherit.
 _LEFT_OUT = {"engine.heartbeat", "sessions.session"}
+# A restored instance indexes its records afresh.
+_LEFT_OUT |= {"search.change", "search.shelf", "search.stretch"}
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,22 @@
-"""Looking for words in the titles and bodies of records."""
+"""The kinds of record that a search shows, each match with its heading and an excerpt."""
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Case, Expression, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, Expression, TextField, Value, When
 from django.db.models.functions import Concat, Left, Lower, StrIndex, Substr
 from django.db.models.lookups import GreaterThan
 
 from accounts.actor import Actor
 from attention.queries.feed import items_within_reach
-from core.paging import Page, after_cursor, cursor_after, page_of
+from core.paging import Page
 from inbox.models import Entry, Task
+from search.finding import Rows, Scope, find
+from search.sources import ENTRIES, FEED, RUNS, TASKS, Source
+from search.words import holding
 from workflows.models import BrainFile, Run, Workflow
 
-# No index serves a search for part of a word, so one search reads this many records of a kind.
-WINDOW = 50_000
 _TITLE_CHARACTERS = 160
 _LEAD_CHARACTERS = 30
 _EXCERPT_CHARACTERS = 200
@@ -25,51 +27,46 @@ class Kind:
     """`page` is the URL name that opens a record, and `key` the field that it takes."""
 
     name: str
-    rows: QuerySet[Any]
+    scope: Scope
     page: str
     key: str
     title: str
-    texts: tuple[str, ...]
 
 
 def kinds_for(actor: Actor) -> list[Kind]:
-    kinds = [Kind("feed", items_within_reach(actor), "item", "id", "title", ("body", "title"))]
-    if actor.brain is None:
-        return kinds
+    def indexed(source: Source, rows: Rows, owner_id: UUID, *shown: str) -> Kind:
+        return Kind(source.name, Scope(rows, source.texts, source, owner_id), *shown)
+
+    feed = indexed(FEED, items_within_reach(actor), actor.organisation_id, "item", "id", "title")
+    if (brain := actor.brain) is None:
+        return [feed]
     entries, tasks, runs, workflows = (
         model.objects.visible_to(actor) for model in (Entry, Task, Run, Workflow)
     )
-    files = BrainFile.objects.visible_to(actor)
+    files = Scope(BrainFile.objects.visible_to(actor), ("title", "path", "code"))
+    named = Scope(workflows, ("description", "name", "code"))
     return [
-        Kind("workflows", workflows, "workflow", "code", "name", ("description", "name", "code")),
-        Kind("entries", entries, "entry", "reference", "title", ("body", "title")),
-        Kind("tasks", tasks, "task", "reference", "entry__title", ("action", "response")),
-        Kind("runs", runs, "run", "reference", "workflow__name", ("input", "response", "error")),
-        *kinds,
-        Kind("files", files, "file", "id", "path", ("title", "path", "code")),
+        Kind("workflows", named, "workflow", "code", "name"),
+        indexed(ENTRIES, entries, brain.id, "entry", "reference", "title"),
+        indexed(TASKS, tasks, brain.id, "task", "reference", "entry__title"),
+        indexed(RUNS, runs, brain.id, "run", "reference", "workflow__name"),
+        feed,
+        Kind("files", files, "file", "id", "path"),
     ]
 
 
 def matches(kind: Kind, words: list[str], *, limit: int, cursor: str | None) -> Page[Any]:
-    """The newest records with every word. A cursor leads on even when this window had none."""
-    rows = after_cursor(kind.rows, cursor)
-    newest_first = rows.order_by("-created_at", "-id").values("created_at", "id")
-    edge = list(newest_first[WINDOW - 1 : WINDOW + 1])
-    last = edge[0] if len(edge) == 2 else None
-    if last:
-        rows = rows.filter(created_at__gte=last["created_at"])
-        rows = rows.exclude(created_at=last["created_at"], id__lt=last["id"])
-    for word in words:
-        rows = rows.filter(
-            Q(*((f"{text}__icontains", word) for text in kind.texts), _connector=Q.OR)
-        )
-    found = rows.values(
-        *{"id", "created_at", kind.key},
+    page = find(kind.scope, words, limit=limit, cursor=cursor)
+    if not page.rows:
+        return page
+    # By id alone: given the brain too, SQLite would read all of its records to find these.
+    records = kind.scope.rows.model._base_manager.filter(id__in=[row.id for row in page.rows])
+    shown = records.order_by("-created_at", "-id").values(
+        *{"created_at", kind.key},
         heading=Left(kind.title, _TITLE_CHARACTERS),
-        excerpt=_excerpt(kind.texts, words[0]),
+        excerpt=_excerpt(kind.scope.texts, words[0]),
     )
-    page = page_of(found, limit=limit)
-    return Page(page.rows, page.next_cursor or (cursor_after(last) if last else None))
+    return Page(list(shown), page.next_cursor)
 
 
 def _excerpt(texts: tuple[str, ...], word: str) -> Expression:
@@ -86,7 +83,7 @@ def _excerpt(texts: tuple[str, ...], word: str) -> Expression:
 
     bodies = [text for text in texts if text not in ("title", "name", "path", "code")]
     return Case(
-        *(When(Q((f"{text}__icontains", word)), then=around(text)) for text in bodies),
+        *(When(holding(word, (text,)), then=around(text)) for text in bodies),
         default=Left(texts[0], _EXCERPT_CHARACTERS),
         output_field=TextField(),
     )

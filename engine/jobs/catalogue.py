@@ -5,6 +5,7 @@ from engine.feed import notifying, sweeps
 from engine.jobs.declaration import Job, Sweep
 from engine.traces import settling as traces
 from grading.tallies import recount_after_zone_changes
+from search.indexing import index_changes
 
 JOBS: tuple[Job, ...] = (
     *inbox.JOBS,
@@ -22,4 +23,5 @@ SWEEPS: tuple[Sweep, ...] = (
     *sweeps.SWEEPS,
     *regressions.SWEEPS,
     Sweep("recount grades", 60, recount_after_zone_changes),
+    Sweep("index for search", 3, index_changes),
 )

@@ -6,7 +6,7 @@ import pytest
 from accounts.actor import Actor
 from accounts.operations.organisations import ensure_brain
 from attention.operations.items import raise_item
-from console.search import finding
+from search import finding
 from tests.console.histories import add_entry, add_run
 from tests.console.people import console_of
 
@@ -54,7 +54,7 @@ def test_nothing_is_found_that_i_could_not_open(search, brain, other_brain, memb
 
 
 def test_a_search_reads_one_window_and_offers_the_older_records(search, brain, owner, monkeypatch):
-    monkeypatch.setattr(finding, "WINDOW", 2)
+    monkeypatch.setattr(finding, "MOST_UNINDEXED", 2)
     oldest = add_run(brain, message="needle")
     for _ in range(2):
         add_run(brain, message="hay")

@@ -1,0 +1,82 @@
+"""Each database's own full-text index: FTS5 on SQLite, and GIN on PostgreSQL."""
+
+from collections.abc import Collection
+
+from django.db import connection
+from django.db.models.expressions import RawSQL
+
+from search.models import Shelf, Stretch
+
+# PostgreSQL refuses a document of over a megabyte.
+MOST_TERM_BYTES = 900_000
+# No real term has an underscore. This one stands for all of them, in a stretch that has too many.
+_ANY = "_any"
+
+_CREATE = {
+    "sqlite": [
+        "CREATE VIRTUAL TABLE search_terms"
+        """ USING fts5(terms, detail=none, columnsize=0, tokenize="ascii tokenchars '_'")"""
+    ],
+    "postgresql": [
+        "CREATE TABLE search_terms (rowid bigint PRIMARY KEY, terms tsvector NOT NULL)",
+        # Otherwise every search would also read the newest few megabytes, unsorted.
+        "CREATE INDEX search_by_terms ON search_terms USING gin (terms) WITH (fastupdate = off)",
+        # The planner takes this for a small table, since it overlooks values stored out of line.
+        "CREATE FUNCTION stretches_with(wanted tsquery) RETURNS SETOF bigint"
+        " LANGUAGE sql STABLE SET enable_seqscan = off"
+        " AS 'SELECT rowid FROM search_terms WHERE terms @@ wanted'",
+    ],
+}
+_DROP = {
+    "sqlite": ["DROP TABLE search_terms"],
+    "postgresql": ["DROP FUNCTION stretches_with", "DROP TABLE search_terms"],
+}
+_DOCUMENT = {"sqlite": "%s", "postgresql": "array_to_tsvector(string_to_array(%s, ' '))"}
+_MATCHING = {
+    "sqlite": "SELECT rowid FROM search_terms WHERE search_terms MATCH %s",
+    "postgresql": "SELECT * FROM stretches_with(%s::tsquery)",
+}
+# Terms are letters, digits and characters beyond ASCII, so none needs escaping.
+_SYNTAX = {"sqlite": ('"{}"*', " AND ", " OR "), "postgresql": ("'{}':*", " & ", " | ")}
+
+
+def create() -> None:
+    _execute(_CREATE[connection.vendor])
+
+
+def drop() -> None:
+    _execute(_DROP[connection.vendor])
+
+
+def file_under(stretch: Stretch, terms: Collection[str]) -> None:
+    document = " ".join(terms)
+    if len(document.encode()) > MOST_TERM_BYTES:
+        document = _ANY
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO search_terms (rowid, terms) VALUES (%s, {_DOCUMENT[connection.vendor]})",
+            [stretch.id, f"{_term_of(stretch.shelf)} {document}".rstrip()],
+        )
+
+
+def forget(stretch: Stretch) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM search_terms WHERE rowid = %s", [stretch.id])
+
+
+def filed_under(shelf: Shelf, beginnings: Collection[str]) -> RawSQL:
+    """The ids of the shelf's stretches in which each of these begins a term."""
+    prefix, both, either = _SYNTAX[connection.vendor]
+    wanted = both.join(map(prefix.format, beginnings))
+    query = f"{_term_of(shelf)}{both}({_ANY}{either}({wanted}))"
+    return RawSQL(_MATCHING[connection.vendor], [query])
+
+
+def _term_of(shelf: Shelf) -> str:
+    return f"_shelf{shelf.id}"
+
+
+def _execute(statements: list[str]) -> None:
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)

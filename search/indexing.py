@@ -1,0 +1,116 @@
+"""Bringing the index up to date, a stretch at a time, away from the requests that write."""
+
+import random
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, Min, QuerySet
+
+from core.transactions import atomically
+from search import fulltext
+from search.models import Change, Shelf, Stretch
+from search.sources import SOURCES
+from search.words import terms_in
+
+# Fewer new records than this are quicker to read through than to index.
+STRETCH_RECORDS = 256
+_MOST_SECONDS = 4  # a large backlog goes over several sweeps
+_CHANGES_AT_ONCE = 10_000
+_RECORDS_IN_MEMORY = 32
+_INSTANT = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class _Rewrite:
+    starts_at: datetime
+    ends_at: datetime
+    replaces: Stretch | None
+
+
+def index_changes() -> None:
+    stop_at = time.monotonic() + _MOST_SECONDS
+    for shelf in _shelves_behind():
+        while (rewrite := _next_rewrite(shelf)) and _perform(shelf, rewrite):
+            if time.monotonic() > stop_at:
+                return
+
+
+def _shelves_behind() -> list[Shelf]:
+    """In any order, so that one backlog keeps no other waiting."""
+    changed = Change.objects.values_list("owner_id", "source").annotate(Count("at"), Min("at"))
+    known = {(shelf.owner_id, shelf.source): shelf for shelf in Shelf.objects.all()}
+    behind = []
+    for owner_id, source, count, oldest in changed:
+        shelf = known.get((owner_id, source))
+        if count >= STRETCH_RECORDS or (shelf and _is_indexed(shelf, oldest)):
+            behind.append(shelf or Shelf.objects.get_or_create(owner_id=owner_id, source=source)[0])
+    return random.sample(behind, len(behind))
+
+
+def _is_indexed(shelf: Shelf, moment: datetime) -> bool:
+    return shelf.indexed_until is not None and moment <= shelf.indexed_until
+
+
+def _next_rewrite(shelf: Shelf) -> _Rewrite | None:
+    """The stretch that should hold the oldest change: a new one, or one in another's place."""
+    changed = list(_changes(shelf).order_by("at").values_list("at", flat=True)[:STRETCH_RECORDS])
+    if not changed or (len(changed) < STRETCH_RECORDS and not _is_indexed(shelf, changed[0])):
+        return None
+    stale = shelf.stretches.filter(ends_at__gte=changed[0]).order_by("ends_at").first()
+    start = min(changed[0], stale.starts_at) if stale else changed[0]
+    records = _records(shelf).filter(created_at__gte=start)
+    records = records.filter(created_at__lte=stale.ends_at) if stale else records
+    places = list(records.values_list("created_at", flat=True)[: 2 * STRETCH_RECORDS])
+    if len(places) == 2 * STRETCH_RECORDS:
+        return _Rewrite(start, places[STRETCH_RECORDS - 1], stale)
+    return _Rewrite(start, stale.ends_at if stale else max(changed[-1:] + places), stale)
+
+
+def _perform(shelf: Shelf, rewrite: _Rewrite) -> bool:
+    period = (rewrite.starts_at, rewrite.ends_at)
+    # Listed before the texts are read, so that a change made meanwhile stays to be indexed.
+    changes = _changes(shelf).filter(at__range=period).values_list("id", flat=True)
+    change_ids = list(changes[:_CHANGES_AT_ONCE])
+    terms = _terms_of(_records(shelf).filter(created_at__range=period), shelf)
+    return _store(shelf, rewrite, terms, change_ids)
+
+
+def _terms_of(records: QuerySet[Any], shelf: Shelf) -> set[str]:
+    terms: set[str] = set()
+    for texts in records.values_list(*SOURCES[shelf.source].texts).iterator(_RECORDS_IN_MEMORY):
+        terms |= terms_in(" ".join(texts))
+        if len(terms) > fulltext.MOST_TERM_BYTES:  # too many already, however short they are
+            break
+    return terms
+
+
+@atomically
+def _store(shelf: Shelf, rewrite: _Rewrite, terms: set[str], change_ids: list[int]) -> bool:
+    until = max(rewrite.ends_at, shelf.indexed_until or rewrite.ends_at)
+    as_it_was_read = Shelf.objects.filter(id=shelf.id, revision=shelf.revision)
+    if not as_it_was_read.update(revision=shelf.revision + 1, indexed_until=until):
+        return False
+    Change.objects.filter(id__in=change_ids).delete()
+    if stale := rewrite.replaces:
+        if stale.ends_at > rewrite.ends_at:
+            left_over = rewrite.ends_at + _INSTANT
+            Change.objects.create(source=shelf.source, owner_id=shelf.owner_id, at=left_over)
+        fulltext.forget(stale)
+        Stretch.objects.filter(id=stale.id).delete()
+    stretch = shelf.stretches.create(starts_at=rewrite.starts_at, ends_at=rewrite.ends_at)
+    fulltext.file_under(stretch, terms)
+    shelf.refresh_from_db()
+    return True
+
+
+def _changes(shelf: Shelf) -> QuerySet[Change]:
+    return Change.objects.filter(owner_id=shelf.owner_id, source=shelf.source)
+
+
+def _records(shelf: Shelf) -> QuerySet[Any]:
+    source = SOURCES[shelf.source]
+    return source.model._base_manager.filter(**{source.owner: shelf.owner_id}).order_by(
+        "created_at"
+    )

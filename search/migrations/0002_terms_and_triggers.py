@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.db import migrations
+
+from search import fulltext, triggers
+
+
+def start_indexing(*_: Any) -> None:
+    fulltext.create()
+    triggers.install()
+    triggers.note_every_record()
+
+
+def stop_indexing(*_: Any) -> None:
+    triggers.remove()
+    fulltext.drop()
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("attention", "0001_initial"),
+        ("inbox", "0001_initial"),
+        ("search", "0001_initial"),
+        ("workflows", "0001_initial"),
+    ]
+
+    operations = [migrations.RunPython(start_indexing, stop_indexing)]

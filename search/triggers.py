@@ -1,0 +1,68 @@
+"""Triggers that note a `Change` for each text written, by whichever path, in its transaction.
+
+SQLite loses a table's triggers when a migration rebuilds it, so one that alters a source's table
+must call `install` again.
+"""
+
+from collections.abc import Iterator
+
+from django.db import connection
+
+from search.sources import SOURCES, Source
+
+_NOTE = "INSERT INTO search_change (source, owner_id, at)"
+
+
+def install() -> None:
+    remove()
+    _execute([statement for source in SOURCES.values() for statement in _creation(source)])
+
+
+def remove() -> None:
+    on_sqlite = connection.vendor == "sqlite"
+    dropping = "DROP TRIGGER IF EXISTS {}" if on_sqlite else "DROP FUNCTION IF EXISTS {} CASCADE"
+    names = (f"note_{name}_{event}" for name in SOURCES for event in ("added", "edited"))
+    _execute([dropping.format(name) for name in names])
+
+
+def note_every_record() -> None:
+    """For records that were written while there were no triggers."""
+    _execute(
+        [f"{_NOTE} {_place(each, _table(each))} FROM {_table(each)}" for each in SOURCES.values()]
+    )
+
+
+def _creation(source: Source) -> Iterator[str]:
+    columns = (*source.texts, "created_at")
+    differs = " OR ".join(f"OLD.{column} <> NEW.{column}" for column in columns)
+    new, old = _place(source, "NEW"), _place(source, "OLD")
+    for name, event, condition, places in (
+        (f"note_{source.name}_added", "INSERT", "true", new),
+        (
+            f"note_{source.name}_edited",
+            f"UPDATE OF {', '.join(columns)}",
+            differs,
+            f"{new} UNION {old}",
+        ),
+    ):
+        head = f"CREATE TRIGGER {name} AFTER {event} ON {_table(source)} FOR EACH ROW"
+        if connection.vendor == "sqlite":
+            yield f"{head} WHEN {condition} BEGIN {_NOTE} {places}; END"
+        else:
+            body = f"BEGIN {_NOTE} {places}; RETURN NULL; END"
+            yield f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ {body} $$"
+            yield f"{head} WHEN ({condition}) EXECUTE FUNCTION {name}()"
+
+
+def _place(source: Source, row: str) -> str:
+    return f"SELECT '{source.name}', {row}.{source.owner}, {row}.created_at"
+
+
+def _table(source: Source) -> str:
+    return source.model._meta.db_table
+
+
+def _execute(statements: list[str]) -> None:
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)

@@ -1,0 +1,201 @@
+"""However far the index has got, a search gives what reading every record would."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from accounts.actor import Actor
+from engine.retention import remove_old_transcripts
+from search import finding, fulltext, indexing
+from search.finding import Scope, find
+from search.models import Change, Shelf, Stretch
+from search.sources import RUNS
+from search.words import holding
+from tests.console.histories import add_entry, add_run
+from tests.console.people import console_of
+from tests.support.work import sweep
+from workflows.models import Run
+
+START = datetime(2026, 1, 1, tzinfo=UTC)
+WORDS = ["refund", "Refunded", "prefund", "ORD-48213", "50%", "café", "CAFÉ", "заказ", "Заказы"]
+WORDS += [
+    "返金を依頼",
+    "依頼",
+    "it's",
+    "a",
+    "_any",
+    '"',
+    "supercalifragilistic",
+    "supercalifragile",
+]
+
+texts = st.lists(st.sampled_from(WORDS), max_size=3).map(" ".join)
+minutes = st.integers(0, 12)
+actions = st.one_of(
+    st.tuples(st.just("add"), st.lists(st.tuples(minutes, texts), min_size=1, max_size=8)),
+    st.tuples(st.just("edit"), st.tuples(minutes, texts)),
+    st.tuples(st.just("move"), st.tuples(minutes, minutes)),
+    st.tuples(st.just("index"), st.none()),
+)
+queries = st.lists(st.sampled_from([*WORDS, "ref", "fund", "4821", "金"]), min_size=1, max_size=2)
+
+
+@pytest.fixture(autouse=True)
+def _small_stretches(monkeypatch):
+    monkeypatch.setattr(indexing, "STRETCH_RECORDS", 2)
+
+
+def index():
+    sweep("index for search")
+
+
+def runs_of(brain):
+    return Scope(Run.objects.visible_to(Actor.system(brain)), RUNS.texts, RUNS, brain.id)
+
+
+def found(brain, *words, limit=50):
+    ids, cursor = [], None
+    while True:
+        page = find(runs_of(brain), list(words), limit=limit, cursor=cursor)
+        ids += [row.id for row in page.rows]
+        if not (cursor := page.next_cursor):
+            return ids
+
+
+def at(minute):
+    return START + timedelta(minutes=minute)
+
+
+def perform(action, given, like):
+    alike = {"brain": like.brain, "workflow": like.workflow, "origin": like.origin}
+    if action == "add":
+        Run.objects.bulk_create(Run(created_at=at(m), input=text, **alike) for m, text in given)
+    elif action == "edit":
+        Run.objects.filter(created_at=at(given[0])).update(response=given[1])
+    elif action == "move":
+        Run.objects.filter(created_at=at(given[0])).update(created_at=at(given[1]))
+    else:
+        index()
+
+
+@settings(
+    max_examples=40,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+@given(history=st.lists(st.tuples(actions, queries), min_size=4, max_size=10))
+def test_pages_of_results_are_the_plain_query_under_late_records_and_edits(
+    brain, monkeypatch, history
+):
+    monkeypatch.setattr(finding, "MOST_STRETCHES", 2)
+    monkeypatch.setattr(finding, "MOST_UNINDEXED", 5)
+    with transaction.atomic():
+        like = add_run(brain, created_at=at(-1))
+        for action, words in history:
+            perform(*action, like)
+            plain = Run.objects.filter(*(holding(word, RUNS.texts) for word in words))
+            expected = list(plain.order_by("-created_at", "-id").values_list("id", flat=True))
+            assert found(brain, *words, limit=3) == expected
+        transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_word_is_found_from_its_beginning_in_any_case_and_script(brain, is_indexed):
+    texts = ["Refunded ORD-48213.", "A prefund", "Ваш Заказ отправлен", "お客様が返金を依頼した"]
+    refund, _, russian, japanese = (add_run(brain, message=text).id for text in texts)
+    if is_indexed:
+        index()
+        assert not Change.objects.filter(source="runs").exists()
+
+    assert found(brain, "REFUND") == found(brain, "48213") == found(brain, "ord-48") == [refund]
+    assert found(brain, "fund") == []
+    assert found(brain, "Заказ") == [russian]
+    assert found(brain, "返金") == [japanese]
+
+
+def test_a_rare_word_takes_as_many_queries_among_many_stretches_as_among_few(brain):
+    needle = add_run(brain, message="needle").id
+
+    def queries_after(more):
+        for _ in range(more):
+            add_run(brain, message="hay")
+        index()
+        with CaptureQueriesContext(connection) as queries:
+            assert found(brain, "needle") == [needle]
+        return len(queries)
+
+    assert queries_after(3) == queries_after(60)
+
+
+def test_another_brains_words_lead_to_none_of_my_stretches(brain, other_brain):
+    for _ in range(2):
+        add_run(brain, message="hay")
+        add_run(other_brain, message="needle")
+    index()
+
+    def stretches_of(owner):
+        shelf = Shelf.objects.get(owner_id=owner.id, source="runs")
+        return Stretch.objects.filter(id__in=fulltext.filed_under(shelf, ["needle"])).count()
+
+    assert (stretches_of(brain), stretches_of(other_brain)) == (0, 1)
+
+
+def test_a_stretch_with_more_words_than_the_index_takes_is_read_for_every_search(brain):
+    serials = " ".join(f"serial{number}" for number in range(100_000))
+    large = add_run(brain, message=f"{serials} needle").id
+    add_run(brain)
+    index()
+
+    assert not Change.objects.filter(source="runs").exists()
+    assert found(brain, "needle") == [large]
+
+
+def test_the_words_of_a_removed_transcript_leave_the_index(brain, settings):
+    for _ in range(2):
+        add_run(brain, message="confidential", days_ago=40)
+    index()
+    shelf = Shelf.objects.get(source="runs")
+    holders = Stretch.objects.filter(id__in=fulltext.filed_under(shelf, ["confidential"]))
+    assert holders.count() == 1
+
+    settings.TRANSCRIPT_DAYS = 30
+    remove_old_transcripts()
+    index()
+
+    assert (holders.count(), shelf.stretches.count()) == (0, 1)
+
+
+def test_of_two_workers_that_read_one_stretch_only_the_first_stores_it(brain, monkeypatch):
+    ids = [add_run(brain, message="needle").id for _ in range(2)]
+    read_terms = indexing._terms_of
+
+    def be_overtaken(*arguments):
+        monkeypatch.setattr(indexing, "_terms_of", read_terms)
+        index()
+        return read_terms(*arguments)
+
+    monkeypatch.setattr(indexing, "_terms_of", be_overtaken)
+    index()
+
+    assert Stretch.objects.filter(shelf__source="runs").count() == 1
+    assert found(brain, "needle") == ids[::-1]
+
+
+def test_the_console_finds_indexed_entries_and_feed_items(brain, owner, api):
+    for title in ("Needle", "Hay", "Straw"):
+        add_entry(brain, f"{title} entry")
+        api.post("/messages", {"title": f"{title} message"})
+    index()
+    assert {"entries", "feed"} <= set(Shelf.objects.values_list("source", flat=True))
+
+    page = console_of(owner).get("/console/search/", {"q": "needle"}).text
+
+    assert "<mark>Needle</mark> entry" in page
+    assert "<mark>Needle</mark> message" in page
+    assert "Straw" not in page
