@@ -111,6 +111,5 @@ def _changes(shelf: Shelf) -> QuerySet[Change]:
 
 def _records(shelf: Shelf) -> QuerySet[Any]:
     source = SOURCES[shelf.source]
-    return source.model._base_manager.filter(**{source.owner: shelf.owner_id}).order_by(
-        "created_at"
-    )
+    records = source.model._base_manager.filter(**{source.owner: shelf.owner_id})
+    return records.order_by("created_at")

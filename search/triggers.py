@@ -36,14 +36,10 @@ def _creation(source: Source) -> Iterator[str]:
     columns = (*source.texts, "created_at")
     differs = " OR ".join(f"OLD.{column} <> NEW.{column}" for column in columns)
     new, old = _place(source, "NEW"), _place(source, "OLD")
+    edit = f"UPDATE OF {', '.join(columns)}"
     for name, event, condition, places in (
         (f"note_{source.name}_added", "INSERT", "true", new),
-        (
-            f"note_{source.name}_edited",
-            f"UPDATE OF {', '.join(columns)}",
-            differs,
-            f"{new} UNION {old}",
-        ),
+        (f"note_{source.name}_edited", edit, differs, f"{new} UNION {old}"),
     ):
         head = f"CREATE TRIGGER {name} AFTER {event} ON {_table(source)} FOR EACH ROW"
         if connection.vendor == "sqlite":
