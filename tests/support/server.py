@@ -31,8 +31,13 @@ def eventually(read, *, seconds=60):
 
 
 def free_port():
+    """Left in TIME_WAIT, so for a minute it can be asked for by number but is given to nobody."""
     with socket.create_server(("127.0.0.1", 0)) as claim:
-        return claim.getsockname()[1]
+        address = claim.getsockname()
+        with socket.create_connection(address) as caller:
+            claim.accept()[0].close()
+            caller.recv(1)
+    return address[1]
 
 
 @dataclass
