@@ -1,8 +1,12 @@
 import functools
+import gc
 import itertools
+import time
 
 import pytest
 from django.db import connection
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
 from accounts.actor import Actor
@@ -17,6 +21,28 @@ from tests.support.postgres import throwaway_postgres
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server
 from tests.support.tenants import deploy_files
+
+DAY_SECONDS = 24 * 60 * 60
+
+
+def pytest_configure():
+    # A seed alone does not fix the examples: Hypothesis mixes in constants from whichever of our
+    # modules are loaded, and that depends on which tests this process has already run.
+    providers.is_local_module_file = lambda path: False
+    settings.register_profile("steady", suppress_health_check=[HealthCheck.too_slow])
+    settings.load_profile("steady")
+
+
+def pytest_collection_finish():
+    """What importing made lives for good, and each walk of it would be a long pause in a test."""
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def _within_one_day():
+    """A test and the product each work out today's date, so no test begins just before midnight."""
+    while (left := -time.time() % DAY_SECONDS) < 20:
+        time.sleep(left + 0.01)
 
 
 @pytest.fixture(scope="session")
