@@ -7,6 +7,7 @@ import pytest
 
 from signalbox import AsyncSignalbox, Denied, Refused, Signalbox
 from tests.support.desk import in_background
+from tests.support.server import eventually
 
 REFUND = {"key": "refund-17", "title": "Refund A-17", "tool": "refund"}
 
@@ -76,11 +77,14 @@ def test_a_key_cannot_carry_an_approval_over_to_other_arguments(desk, box):
     assert refusal.value.status == 409
 
 
-def test_a_waiting_agent_rides_out_a_killed_server(desk, server):
+def test_a_waiting_agent_rides_out_a_killed_server(desk, server, caplog):
+    caplog.set_level("INFO", logger="httpx2")
     with server.twin() as twin:
         box = Signalbox(twin.start("--no-worker").url, desk.tenant.key, patience=0)
         agent = in_background(box.request_approval, **REFUND)
         card = desk.card(agent)
+        # The card is stored before the agent hears so, and only then does it begin to wait.
+        eventually(lambda: f"POST {twin.url}/waitpoints" in caplog.text)
 
         twin.stop(signal.SIGKILL)
         twin.start("--no-worker")

@@ -39,7 +39,9 @@ def ran():
 
 
 def guarded(service, ran, *, asynchronous=False):
-    box = Signalbox(service.url, "key", patience=0.05, request_timeout=0.1)
+    # Only a hang is cut short, or a busy machine would turn every other answer into one.
+    seconds = 0.1 if service.respond is hang else 60
+    box = Signalbox(service.url, "key", patience=0.05, request_timeout=seconds)
 
     def refund(amount):
         ran.append(amount)

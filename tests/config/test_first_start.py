@@ -12,7 +12,7 @@ from tests.support.server import ROOT, eventually
 def test_an_empty_folder_becomes_a_working_instance_by_the_documented_commands(own_server):
     own_server.start("--demo")
     link = eventually(lambda: re.search(r"http://\S+/console/join/\S+", own_server.log.read_text()))
-    assert "password" in httpx2.get(link[0], trust_env=False).text
+    assert "password" in httpx2.get(link[0], timeout=60, trust_env=False).text
 
     brain = ("--org", "acme", "--brain", "help")
     token = own_server.command("adduser", "ada@acme.example", "--org", "acme", "--role", "owner")
@@ -24,7 +24,7 @@ def test_an_empty_folder_becomes_a_working_instance_by_the_documented_commands(o
     assert (refused.returncode, refused.stdout, refused.stderr.count("\n")) == (1, "", 1)
     assert deployed.returncode == 0, deployed.stderr
     headers = {"Authorization": f"Bearer {key.stdout.strip()}"}
-    answer = httpx2.get(f"{own_server.url}/brain", headers=headers, trust_env=False)
+    answer = httpx2.get(f"{own_server.url}/brain", headers=headers, timeout=60, trust_env=False)
     assert answer.json()["instanceName"] == "help"
 
     second = own_server.command("serve", "--port", own_server.port)
