@@ -65,6 +65,7 @@ def test_home_shows_what_needs_me_and_what_is_getting_worse_and_links_to_them(se
         seed(server, tenant, grade=45)
     with tenant.http() as agent:
         agent.post("/waitpoints", json={"key": "k", "title": "Refund order 7"}).raise_for_status()
+        eventually(lambda: agent.get("/readyz").json()["worker"])
     page = visit(tenant)
 
     expect(page.locator("#needs-me")).to_contain_text("Refund order 7")

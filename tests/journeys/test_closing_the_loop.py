@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from accounts.models import Brain
 from tests.support.brain_files import STARTER, edited, needs_starter
+from tests.support.browser import open_card
 from tests.support.graded import around, days_ago, graded_runs
 from tests.support.scripted_model import call, say
 from tests.support.server import eventually
@@ -68,10 +69,10 @@ def test_a_change_that_hurts_is_marked_raises_one_alert_and_is_rolled_back(serve
         page = visit(tenant, f"/console/runs/{run}/")
         page.get_by_role("button", name="Run eval").click()
         eventually(lambda: api.get("/inbox/tasks?status=AWAITING_APPROVAL").json())
-        assert api.get(f"/runs/{run}").json()["band"] == "red"
+        assert eventually(lambda: api.get(f"/runs/{run}").json()["band"]) == "red"
 
         page.goto("/console/approvals/")
-        page.locator("[data-row]").get_by_role("link").click()
+        open_card(page.locator("[data-row]"))
         page.get_by_role("button", name="Approve").click()
         expect(page.locator(".outcome")).to_contain_text("Trimmed.")
         assert BAD_ADVICE in skill_seen_by_a_new_run(api)[1]
@@ -84,7 +85,7 @@ def test_a_change_that_hurts_is_marked_raises_one_alert_and_is_rolled_back(serve
         assert (change["verdict"], change["countBefore"], change["countAfter"]) == ("worse", 81, 30)
 
         page.goto("/console/feed/")
-        page.locator("[data-row]", has_text="WF-CHAT has dropped").get_by_role("link").click()
+        open_card(page.locator("[data-row]", has_text="WF-CHAT has dropped"))
         page.get_by_role("button", name="Roll back").click()
         expect(page.locator(".outcome")).to_contain_text("Rolled back")
 

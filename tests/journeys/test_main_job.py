@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import open_card
 from tests.support.runs import ANTHROPIC, OPENAI
 from tests.support.scripted_model import call, say
 from tests.support.server import eventually
@@ -59,16 +60,17 @@ def test_a_finding_is_assigned_edited_approved_and_run_and_its_grade_is_charted(
     with tenant.http() as api:
         api.post("/workflows/WF-ANSWER/run/async", json={"inputMessage": "When will it come?"})
         eventually(lambda: api.get("/inbox/tasks?status=AWAITING_APPROVAL").json())
+        eventually(lambda: {run["status"] for run in api.get("/runs").json()} == {"Completed"})
 
         operator = visit(tenant, "/console/approvals/")
-        operator.locator("[data-row]").get_by_role("link").click()
+        open_card(operator.locator("[data-row]"))
         operator.locator("summary", has_text="Assign").click()
         operator.get_by_label("Assign to").select_option(tenant.emails["assignee"])
         operator.get_by_role("button", name="Assign it").click()
         eventually(lambda: api.get("/inbox/tasks").json()[0]["assignedTo"])
 
         assignee = visit(tenant, "/console/approvals/?who=mine", as_="assignee")
-        assignee.locator("[data-row]").get_by_role("link").click()
+        open_card(assignee.locator("[data-row]"))
         card = assignee.locator("[data-pane]")
         for shown in (FINDING, "It said soon.", "WF-FIX", "list_users"):
             expect(card).to_contain_text(shown)

@@ -42,6 +42,13 @@ QUIET_FLAGS = [
     "--no-pings",
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",
 ]
+# Playwright clicks as soon as a button is drawn, which can be before its script has arrived.
+_NO_CLICKS_UNTIL_LOADED = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { pointer-events: none }");
+    document.adoptedStyleSheets = [sheet];
+    addEventListener("DOMContentLoaded", () => sheet.replaceSync(""));
+}"""
 _AXE = Axe().axe_script
 # Sifted in the page: carrying axe's whole report out costs more than making it.
 _SERIOUS_VIOLATIONS = """async () => {
@@ -73,6 +80,12 @@ def serious_violations(page):
     return page.evaluate(_SERIOUS_VIOLATIONS)
 
 
+def open_card(row):
+    """Click a row and wait for its card. The one that it replaces may look the same."""
+    row.get_by_role("link").click()
+    expect(row.page.locator("[data-pane]:not([inert])")).to_be_visible()
+
+
 class Visitor:
     def __init__(self, browser, server):
         self.browser, self.server = browser, server
@@ -82,6 +95,7 @@ class Visitor:
         context = self.browser.new_context(base_url=tenant.url, **_USUAL | options)
         self.contexts.append(context)
         context.set_default_timeout(PATIENCE_MILLISECONDS)
+        context.add_init_script(_NO_CLICKS_UNTIL_LOADED)
         context.on("console", self._note_message)
         context.on("weberror", lambda failure: self.complaints.append(str(failure.error)))
         context.on("request", lambda request: self._note_request(request, tenant.url))

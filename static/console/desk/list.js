@@ -67,6 +67,7 @@ export class List {
     const parent = this.element.querySelector("[data-rows]");
     const shown = new Map(this.rows.map((row) => [row.dataset.row, row]));
     const wanted = new Set(freshRows.map((row) => row.dataset.row));
+    this.lastIndex = [...shown.keys()].slice(0, this.lastIndex).filter((id) => wanted.has(id)).length;
     for (const [id, row] of shown) if (!wanted.has(id)) row.remove();
 
     let cursor = parent.firstElementChild;

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, serious_violations
+from tests.support.browser import PHONE, open_card, serious_violations
 from tests.support.server import eventually
 from tests.support.tenants import workflow
 
@@ -53,6 +53,7 @@ def office(server):
 
 def live(page):
     expect(page.locator("html")).to_have_attribute("data-live", "on")
+    page.wait_for_load_state()
     return page
 
 
@@ -62,6 +63,16 @@ def showing(page, title):
 
 def rows(page):
     return page.locator("[data-row]")
+
+
+def set_hidden(page, is_hidden):
+    page.evaluate(
+        """value => {
+            Object.defineProperty(document, "hidden", { value, configurable: true });
+            document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        is_hidden,
+    )
 
 
 def test_a_notification_link_is_decided_on_a_phone_through_sign_in(office, visit):
@@ -86,7 +97,7 @@ def test_a_notification_link_is_decided_on_a_phone_through_sign_in(office, visit
 def test_a_parked_run_shows_its_steps_is_answered_and_finishes(office, visit):
     office.agent.post("/workflows/ASK/run/async", json={})
     page = live(visit(office.tenant, "/console/feed/"))
-    rows(page).get_by_role("link").click()
+    open_card(rows(page))
     expect(page.locator(".sheet")).to_contain_text("list_users returned")
 
     page.get_by_label("Your answer").fill("Blue")
@@ -167,8 +178,10 @@ def test_the_keyboard_does_it_all_without_a_page_load(office, visit):
     showing(page, "News")
     press("e")
     expect(rows(page)).to_have_count(0)
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
     press("z")
     expect(rows(page)).to_have_text([re.compile("News")])
+    expect(page.locator(".sheet-body")).to_be_focused()
     press("?")
     expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_be_visible()
     press("Escape")
@@ -201,6 +214,22 @@ def test_each_approval_takes_one_press_and_a_held_key_takes_only_one(office, vis
     assert statuses == ["APPROVED"] * count + ["PENDING"] * 2
 
 
+def test_no_row_is_skipped_when_mine_and_those_above_it_go_together(office, visit):
+    first, second, *_ = [office.ask(title) for title in ("First", "Second", "Third", "Fourth")]
+    page = live(visit(office.tenant, "/console/approvals/"))
+    page.keyboard.press("j")
+    showing(page, "Second")
+
+    set_hidden(page, True)
+    for waitpoint in (first, second):
+        office.decide(waitpoint, "approve")
+    set_hidden(page, False)
+    expect(rows(page)).to_have_count(2)
+    page.keyboard.press("j")
+
+    showing(page, "Third")
+
+
 def test_words_typed_outside_a_field_are_not_shortcuts(office, visit):
     waitpoint = office.ask("Refund")
     page = live(visit(office.tenant, "/console/feed/"))
@@ -230,7 +259,7 @@ def test_several_tasks_are_approved_after_a_confirmation_that_lists_each(office,
     page.get_by_role("button", name="Confirm").click()
 
     expect(rows(page)).to_have_text([re.compile("Two")])
-    rows(page).get_by_role("link").click()
+    open_card(rows(page))
     page.get_by_role("button", name="Approve").click()
     expect(page.locator(".outcome")).to_contain_text("Did: Soften it")
 
@@ -238,7 +267,7 @@ def test_several_tasks_are_approved_after_a_confirmation_that_lists_each(office,
 def test_news_arrives_without_moving_my_selection_or_clearing_my_text(office, visit):
     page = live(visit(office.tenant, "/console/feed/"))
     mine = office.ask("Mine")
-    rows(page).get_by_role("link").click()
+    open_card(rows(page))
     showing(page, "Mine")
     page.keyboard.press("r")
     (reason := page.get_by_label("Reason")).fill("Half a thou")
@@ -263,19 +292,10 @@ def test_a_hidden_tab_lets_go_and_a_lost_connection_catches_up(office, visit):
     closed = []
     page.on("requestfailed", lambda request: closed.append(request.url))
 
-    def set_hidden(is_hidden):
-        page.evaluate(
-            """value => {
-                Object.defineProperty(document, "hidden", { value, configurable: true });
-                document.dispatchEvent(new Event("visibilitychange"));
-            }""",
-            is_hidden,
-        )
-
-    set_hidden(True)
+    set_hidden(page, True)
     eventually(lambda: page.title() and closed)
     page.route(STREAM, lambda route: route.fulfill(status=502))
-    set_hidden(False)
+    set_hidden(page, False)
     expect(page.get_by_text("Reconnecting")).to_be_visible()
     office.ask("Missed")
     page.unroute(STREAM)
