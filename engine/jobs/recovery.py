@@ -29,7 +29,7 @@ def recover_from_dead_workers(survivor: str, queue: Queue) -> None:
     alive = {survivor, *live_workers()}
     for holder in holders:
         if worker_of(holder) not in alive:
-            release_runs_of(holder)
+            release_runs_of(holder, died=True)
     for worker in busy - alive:
         logger.warning("Taking over from a worker that stopped beating", extra={"worker": worker})
         queue.recover_jobs_of(worker)

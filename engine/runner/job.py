@@ -13,6 +13,7 @@ from core.threads import in_database
 from core.transactions import atomically
 from engine.jobs.declaration import Job, Sweep, worker_name
 from engine.runner.admission import bring_turns_forward
+from engine.runner.crashes import refuse_if_deadly, runs_whose_turn_it_is
 from engine.runner.failure import RunFailure
 from engine.runner.loop import advance
 from engine.runner.session import Session
@@ -25,13 +26,18 @@ logger = logging.getLogger(__name__)
 
 
 def _due() -> list[str]:
-    ready = ready_runs().values_list("id", "attempt")[:DUE_AT_ONCE]
-    return [f"{run_id}/{attempt}" for run_id, attempt in ready]
+    columns = ("id", "attempt", "crashes")
+    ready = ready_runs().values_list(*columns)[:DUE_AT_ONCE]
+    if any(crashes for _, _, crashes in ready):
+        ready = runs_whose_turn_it_is().values_list(*columns)[:DUE_AT_ONCE]
+    return [f"{run_id}/{attempt}" for run_id, attempt, _ in ready]
 
 
 async def _perform(key: str) -> None:
-    run_id = UUID(key.partition("/")[0])
-    if claim := await in_database(claim_run, run_id, worker=worker_name()):
+    # The queue replays a dead worker's jobs. Naming the attempt keeps them from jumping their turn.
+    run_id, _, attempt = key.partition("/")
+    claim = await in_database(claim_run, UUID(run_id), attempt=int(attempt), worker=worker_name())
+    if claim:
         with suppress(ClaimLost):
             await _advance_or_fail(claim)
 
@@ -39,6 +45,7 @@ async def _perform(key: str) -> None:
 async def _advance_or_fail(claim: Claim) -> None:
     session = None
     try:
+        refuse_if_deadly(claim)
         session = await in_database(Session.open, claim)
         await advance(session)
     except (ClaimLost, OperationalError, InterfaceError):

@@ -112,6 +112,8 @@ class Run(ReferencedRecord):
     worker = models.CharField(max_length=100, null=True)  # noqa: DJ001
     # Rises whenever the run changes hands, which voids the previous claim.
     attempt = models.PositiveIntegerField(default=0)
+    # How many workers have died holding it since it last got any further.
+    crashes = models.PositiveSmallIntegerField(default=0)
     waiting_for = models.CharField(max_length=10, choices=Awaited, blank=True)
     waiting_id = models.UUIDField(null=True)
     # When an idle chat closes.

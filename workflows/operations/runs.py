@@ -23,6 +23,7 @@ CALLBACK_JOB = "send callback"
 class Claim:
     run_id: UUID
     attempt: int
+    crashes: int
 
 
 class ClaimLost(Exception):
@@ -34,11 +35,11 @@ def ready_runs() -> QuerySet[Run]:
 
 
 @atomically
-def claim_run(run_id: UUID, *, worker: str) -> Claim | None:
-    """Take a ready run. Of two workers that try, one gets it."""
+def claim_run(run_id: UUID, *, attempt: int, worker: str) -> Claim | None:
+    """Take a ready run that has not changed hands since. Of two workers that try, one gets it."""
     taken = (
         ready_runs()
-        .filter(id=run_id)
+        .filter(id=run_id, attempt=attempt)
         .update(
             status=RunStatus.RUNNING,
             worker=worker,
@@ -50,7 +51,7 @@ def claim_run(run_id: UUID, *, worker: str) -> Claim | None:
     if not taken:
         return None
     announce(f"run:{run_id}")
-    return Claim(run_id, Run.objects.values_list("attempt", flat=True).get(id=run_id))
+    return Claim(run_id, attempt + 1, Run.objects.values_list("crashes", flat=True).get(id=run_id))
 
 
 def hold(claim: Claim) -> Run:
@@ -76,6 +77,7 @@ def add_step(run: Run, **fields: Any) -> Step:
     step = Step(run=run, position=run.step_count, **storable_json(fields)).insert()
     run.change(
         step_count=run.step_count + 1,
+        crashes=0,
         input_tokens=run.input_tokens + step.input_tokens,
         output_tokens=run.output_tokens + step.output_tokens,
         cost=run.cost if step.cost is None else (run.cost or 0) + step.cost,
@@ -131,7 +133,7 @@ def end_run(run: Run, *, response: str = "", error: str = "", cancelled: bool = 
 def let_go(run: Run, **values: Any) -> None:
     """Change a locked run, voiding any claim on it."""
     unheld = {"worker": None, "ready_at": None, "expires_at": None, "attempt": run.attempt + 1}
-    run.change(**unheld | values, draft={})
+    run.change(**unheld | values, draft={}, crashes=0)
     announce(f"run:{run.id}")
 
 
@@ -142,14 +144,18 @@ def wake_runs_waiting_on(awaited_id: UUID) -> None:
 
 
 @atomically
-def release_runs_of(worker: str) -> int:
+def release_runs_of(worker: str, *, died: bool = False) -> int:
     """Take back the runs of a worker that died or is leaving."""
-    return _requeue(Run.objects.filter(worker=worker))
+    return _requeue(Run.objects.filter(worker=worker), crashes=F("crashes") + int(died))
 
 
-def _requeue(runs: QuerySet[Run]) -> int:
+def _requeue(runs: QuerySet[Run], **values: Any) -> int:
     count = runs.exclude(status__in=FINISHED_STATUSES).update(
-        status=RunStatus.RUNNING, worker=None, ready_at=timezone.now(), attempt=F("attempt") + 1
+        status=RunStatus.RUNNING,
+        worker=None,
+        ready_at=timezone.now(),
+        attempt=F("attempt") + 1,
+        **values,
     )
     if count:
         announce("work", ADVANCE_JOB)
