@@ -31,8 +31,8 @@ class Collecting(Arguments):
     )
     claimant: str = Field(
         "",
-        description="Your own name, if several workers share this brain key. Only the first "
-        "claimant is told APPROVED; the others are told TAKEN.",
+        description="Copy it from the PENDING reply that you got, so that you can ask again if a "
+        "reply is lost. Otherwise leave it out. Never make one up or share it.",
     )
 
 
@@ -110,8 +110,9 @@ TOOLS = {
     for tool in (
         SystemTool(
             "request_approval",
-            "Ask a person to approve an action. While the status is PENDING, call get_approval. "
-            "Go ahead only on APPROVED, and use the arguments returned: they may be edited.",
+            "Ask a person to approve an action. While the status is PENDING, call get_approval "
+            "with the id and claimant returned. Go ahead only on APPROVED, and use the arguments "
+            "returned: they may be edited.",
             RequestApproval,
             _request,
         ),
@@ -141,11 +142,15 @@ async def _decision(actor: Actor, tool: SystemTool, arguments: dict[str, Any]) -
     waiting = await in_database(tool.handler, ToolCall(actor), given)
     assert isinstance(waiting, Waiting)
     waitpoint = await wait_for_decision(actor, waiting.id, given.wait)
-    return await in_database(_collected, actor, waitpoint, given.claimant or f"mcp:{actor.id}")
+    # Workers may share a key, and MCP has no session, so nothing else tells two callers apart.
+    claimant = given.claimant or f"mcp:{uuid.uuid4().hex}"
+    return await in_database(_collected, actor, waitpoint, claimant)
 
 
 def _collected(actor: Actor, waitpoint: Waitpoint, claimant: str) -> dict[str, Any]:
     """A model has no separate step for claiming, so being told of an approval is what claims it."""
+    if waitpoint.status == WaitpointStatus.PENDING:
+        return describe_waitpoint(waitpoint) | {"claimant": claimant}
     if waitpoint.status == WaitpointStatus.APPROVED:
         try:
             waitpoint = claim_waitpoint(actor=actor, waitpoint=waitpoint, claimant=claimant)

@@ -111,7 +111,7 @@ def test_an_approval_comes_back_edited_to_one_claimant_and_to_no_other_brain(des
     decision = json.loads(waiting.result())
 
     assert (decision["status"], decision["arguments"]) == ("APPROVED", {"amount": 25})
-    assert json.loads(output(desk, "request_approval", REFUND)) == decision
+    assert json.loads(output(desk, "request_approval", REFUND))["status"] == "TAKEN"
     rival = json.loads(output(desk, "get_approval", {"id": asked["id"], "claimant": "rival"}))
     assert rival["status"] == "TAKEN"
     outsider = server.tenant().key
@@ -169,3 +169,38 @@ def test_a_waiting_prompt_does_not_keep_the_server_from_stopping(own_server):
         assert own_server.process.returncode == 0
         assert prompting.exception(timeout=60)
         assert "Traceback" not in own_server.log.read_text()
+
+
+def test_of_workers_that_share_a_key_and_name_no_claimant_one_is_told_to_act(desk):
+    asked = json.loads(output(desk, "request_approval", REFUND))
+    waiting = {"id": asked["id"], "wait": 60}
+    workers = [in_background(output, desk, "get_approval", waiting) for _ in range(3)]
+    desk.approve(desk.card())
+
+    statuses = sorted(json.loads(worker.result())["status"] for worker in workers)
+
+    assert statuses == ["APPROVED", "TAKEN", "TAKEN"]
+
+
+def test_a_worker_whose_reply_was_lost_asks_again_as_the_claimant_it_was_given(desk):
+    first, second = (json.loads(output(desk, "request_approval", REFUND)) for _ in range(2))
+    desk.approve(desk.card())
+
+    def status_for(worker):
+        asking = {name: worker[name] for name in ("id", "claimant")}
+        return json.loads(output(desk, "get_approval", asking))["status"]
+
+    assert [status_for(each) for each in (first, second, first)] == [
+        "APPROVED",
+        "TAKEN",
+        "APPROVED",
+    ]
+
+
+def test_the_permission_prompt_allows_a_call_once(desk):
+    prompting = in_background(output, desk, "permission_prompt", PROMPT)
+    desk.approve(desk.card(prompting))
+
+    verdicts = map(json.loads, [prompting.result(), output(desk, "permission_prompt", PROMPT)])
+
+    assert [verdict["behavior"] for verdict in verdicts] == ["allow", "deny"]
