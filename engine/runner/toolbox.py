@@ -37,9 +37,14 @@ def tool_for(session: Session, call: RequestedCall) -> Tool:
         raise Forbidden(f"This workflow does not grant the tool '{call.name}'. {others}")
     if reason := why_unsupported(session.definition, call.name):
         raise Invalid(reason)
-    if tool := _find(session, call.name):
-        return tool
-    raise NotFound(f"This brain has no tool named '{call.name}'.")
+    if not (tool := _find(session, call.name)):
+        raise NotFound(f"This brain has no tool named '{call.name}'.")
+    if not call.variable and call.name not in _names_in_view(session):
+        raise Forbidden(
+            f"The tool '{call.name}' is not loaded yet. Load a skill that lists it with get_skill, "
+            "or look it up with find_available_tools, and then call it again."
+        )
+    return tool
 
 
 def offered_tools(session: Session) -> list[OfferedTool]:
@@ -93,9 +98,12 @@ def omissions(session: Session) -> list[str]:
     return notes
 
 
+def _names_in_view(session: Session) -> list[str]:
+    return list(dict.fromkeys([*session.workflow.tools, *session.conversation.promoted_tools]))
+
+
 def _in_view(session: Session) -> list[Tool]:
-    names = dict.fromkeys([*session.workflow.tools, *session.conversation.promoted_tools])
-    return [tool for name in names if (tool := _find(session, name))]
+    return [tool for name in _names_in_view(session) if (tool := _find(session, name))]
 
 
 def _find(session: Session, name: str) -> Tool | None:

@@ -19,7 +19,7 @@ WEIGHTS = "entry weights (a task whose trigger asks for one waits for approval)"
 ABSENT_SYSTEM_TOOLS = {
     "compact_context": COMPACTION,
     "get_sample_tool_results": SIMULATION,
-    "activate_tools": "activate_tools (a run can call any of its available tools without it)",
+    "activate_tools": "activate_tools (find_available_tools loads the tools that it finds)",
     "create_inbox_cluster": WEIGHTS,
     "set_heartbeat_cadence": UNITS_OF_WORK,
     "transcribe_image": "transcription",

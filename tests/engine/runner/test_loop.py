@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 
 from inbox.models import Entry
@@ -192,3 +193,22 @@ def test_the_hourly_limit_counts_only_runs_that_call_a_model(agent, api, run, mo
     agent(model=OPENAI, max_runs_per_hour=1)
     model.script(say("Done."))
     assert run().status == "Completed"
+
+
+@pytest.mark.parametrize(
+    "loading", [call("get_skill", code="B1"), call("find_available_tools", query="pay")]
+)
+def test_an_available_tool_is_refused_until_the_run_has_loaded_it(
+    agent, run, model, service, loading
+):
+    agent(
+        skill("B1", "Pay with care.", tools=["pay"]) | tool("pay", api={"path": service.url}),
+        tools=["get_skill", "find_available_tools"],
+        available_tools=["pay"],
+    )
+    model.script(call("pay"), loading, call("pay"), say("Paid."))
+
+    early, _, late = steps(run(), "tool")
+
+    assert (early.is_error, late.is_error, len(service.requests)) == (True, False, 1)
+    assert "not loaded yet" in early.content
