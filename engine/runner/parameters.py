@@ -33,9 +33,18 @@ def accepted_arguments(session: Session, tool: Tool, call: RequestedCall) -> dic
 def bound_values(
     session: Session, tool: Tool, arguments: dict[str, Any]
 ) -> list[tuple[ParameterSpec, Any]]:
-    """Each declared parameter that has a value, whether fixed, bound or supplied."""
+    """Each parameter that has a value, fixed, bound or supplied, and the connector's defaults."""
     values = ((p, _value_of(session, tool, p, arguments)) for p in tool.spec.parameters)
-    return [(parameter, value) for parameter, value in values if value is not None]
+    own = [(parameter, value) for parameter, value in values if value is not None]
+    connector = (
+        session.definition.connectors.get(tool.spec.api.connector) if tool.spec.api else None
+    )
+    filled = {parameter.destination for parameter, _ in own}
+    return own + [
+        (default, _value_of(session, tool, default, {}))
+        for default in (connector.request_defaults if connector else ())
+        if default.destination not in filled
+    ]
 
 
 def preset_values(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -58,7 +58,8 @@ class Redaction:
 def redaction_for(run: Run) -> Redaction:
     definition = definition_of(run.release_id)
     declared = {each.secret for tool in definition.tools.values() for each in tool.parameters}
-    declared |= {connector.api_key_variable for connector in definition.connectors.values()}
+    for connector in definition.connectors.values():
+        declared |= {connector.api_key_variable, *(d.secret for d in connector.request_defaults)}
     caller_jwt = run.encrypted_caller_jwt and decrypt(run.encrypted_caller_jwt)
     return Redaction(run.brain.variables(), declared=declared, others=[caller_jwt, *server_keys()])
 

@@ -32,6 +32,8 @@ def unset_variables(loaded: LoadedBrain, variables: Collection[str]) -> Iterator
         needs.append((connector.path, ["url-env"], connector.url_env))
         if connector.auth_type == "api-key":
             needs.append((connector.path, ["auth-type"], connector.api_key_variable))
+        for place, default in enumerate(connector.request_defaults):
+            needs.append((connector.path, ["request-defaults", place, "secret"], default.secret))
     for tool in brain.tools.values():
         for place, parameter in enumerate(tool.parameters if tool.api else ()):
             needs.append((tool.path, ["parameters", place, "secret"], parameter.secret))

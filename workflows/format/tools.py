@@ -72,6 +72,11 @@ class ParameterSpec(Spec):
         return self.param or self.name
 
     @property
+    def destination(self) -> tuple[str, str]:
+        """Where the value goes in a request."""
+        return ("header", self.header.lower()) if self.header else ("field", self.key)
+
+    @property
     def is_exposed(self) -> bool:
         """Whether the model sees and supplies this parameter."""
         bindings = (self.secret, self.header, self.input, self.entity, self.unitofwork)
@@ -172,6 +177,14 @@ class ConnectorParameter(Spec):
     secret: Text = ""
 
 
+class RequestDefault(ParameterSpec):
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if self.value is None and not (self.secret or self.input):
+            raise ValueError(f"'{self.name}' has nothing to send. Give it a 'value' or a 'secret'.")
+        return self
+
+
 class ConnectorSpec(Spec):
     name: Name
     description: Text = ""
@@ -182,6 +195,7 @@ class ConnectorSpec(Spec):
     type: Annotated[str, Lower] = ""
     scope: Annotated[str, Lower] = "brain"
     parameters: tuple[ConnectorParameter, ...] = ()
+    request_defaults: tuple[RequestDefault, ...] = ()
 
     path: Annotated[str, Derived] = ""
 

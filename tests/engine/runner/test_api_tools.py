@@ -148,3 +148,38 @@ def test_a_post_that_gets_no_answer_is_not_repeated_and_the_model_is_warned(use,
     service.respond = lambda request: None
     assert "may have taken effect" in use().content
     assert len(service.requests) == 1
+
+
+def test_a_connectors_defaults_are_sent_unless_the_tool_has_its_own_value(use, service):
+    defaults = [
+        {"name": "shop", "header": "X-Shop", "secret": "SHOP", "value": "id={secret}"},
+        {"name": "format", "header": "accept", "secret": "NOT_SET"},
+        {"name": "locale", "value": "en-GB"},
+        {"name": "size", "type": "int", "value": 20},
+        {"name": "brief", "value": True},
+    ]
+    service.respond = lambda request: (200, request.headers["X-Shop"])
+
+    result = use(
+        {"name": "kind", "header": "Accept", "value": "text/csv"},
+        {"name": "language", "param": "locale"},
+        {"name": "size", "type": "int"},
+        arguments={"language": "cy"},
+        api={"connector": "till", "path": "/orders"},
+        files=connector("till", url=service.url, auth_type="none", request_defaults=defaults),
+    )
+
+    (request,) = service.requests
+    assert request.json == {"locale": "cy", "size": 20, "brief": "true"}
+    assert (request.headers["X-Shop"], request.headers["Accept"]) == (f"id={SECRET}", "text/csv")
+    assert result.content == "id=[secret]"
+
+
+def test_a_default_whose_secret_is_not_set_stops_the_call(use, service):
+    defaults = [{"name": "shop", "header": "X-Shop", "secret": "NOT_SET"}]
+    till = connector("till", url=service.url, auth_type="none", request_defaults=defaults)
+
+    result = use(api={"connector": "till", "path": "/orders"}, files=till)
+
+    assert "The variable NOT_SET is not set" in result.content
+    assert service.requests == []
