@@ -10,20 +10,20 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.models import Brain
+from accounts.models import Brain, CallbackSecret
 from accounts.permissions import Permission
 from core.addresses import Unreachable, UnsafeAddress, check_address
 from core.batches import DUE_AT_ONCE
-from core.encryption import decrypt, encrypt
+from core.encryption import decrypt
 from core.errors import SignalboxError
 from core.outbound import send
 from core.threads import in_database
 from core.transactions import atomically
-from core.webhooks import new_signing_secret, signed_call
+from core.webhooks import signed_call
 from engine.addresses import allowed_hosts_of, report_refused_address
 from engine.jobs.declaration import Job
 from engine.runs.finishing import finish_run
-from workflows.models import CallbackSecret, Run, RunStatus
+from workflows.models import Run, RunStatus
 from workflows.operations.runs import CALLBACK_JOB, Claim, ClaimLost, add_note, hold
 
 RETRY_SECONDS = (1, 5, 30, 120, 600, 3600, 4 * 3600)
@@ -38,9 +38,7 @@ def callback_secret(*, actor: Actor) -> str:
 
 
 def _secret_of(brain: Brain) -> str:
-    fresh = {"encrypted_secret": lambda: encrypt(new_signing_secret())}
-    stored, _ = CallbackSecret.objects.get_or_create(brain=brain, defaults=fresh)
-    return decrypt(stored.encrypted_secret)
+    return decrypt(CallbackSecret.objects.get(brain=brain).encrypted_secret)
 
 
 async def vet_callback(claim: Claim, run: Run) -> None:

@@ -1,4 +1,5 @@
 from accounts.models.brains import Brain, LearningMode
+from accounts.models.callbacks import CallbackSecret
 from accounts.models.events import ActorKind, Event
 from accounts.models.people import Member, Organisation, Role, User
 from accounts.models.records import Record
@@ -10,6 +11,7 @@ __all__ = [
     "Brain",
     "BrainKey",
     "BrainRecord",
+    "CallbackSecret",
     "Event",
     "Finder",
     "Invitation",

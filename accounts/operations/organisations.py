@@ -4,11 +4,13 @@ import re
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.models import Brain, Organisation, Role
+from accounts.models import Brain, CallbackSecret, Organisation, Role
 from accounts.permissions import Permission
 from accounts.queries import active_member, active_members
+from core.encryption import encrypt
 from core.errors import Invalid
 from core.transactions import atomically
+from core.webhooks import new_signing_secret
 
 _SLUG = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
 
@@ -34,6 +36,7 @@ def ensure_brain(*, actor: Actor, slug: str) -> Brain:
         defaults={"name": slug, "owner": owners.order_by("created_at").first()},
     )
     if is_new:
+        CallbackSecret(brain=brain, encrypted_secret=encrypt(new_signing_secret())).insert()
         record_event(actor=actor, subject=brain, verb="created")
     return brain.locked()
 

@@ -19,7 +19,6 @@ from attention.operations.decisions import approve_waitpoint
 from attention.operations.messages import send_message
 from attention.operations.requests import Request, request_decision
 from console.signin.recovery import recover_account
-from engine.callbacks import callback_secret
 from engine.chat import start_chat
 from engine.deploying import deploy_brain
 from engine.feed.parking import park_on
@@ -100,7 +99,6 @@ def build_world(outside_url):
     }
     for who, home in keys.items():
         actor = Actor.system(home)
-        callback_secret(actor=actor)  # The first read makes it, and later ones change nothing.
         callers[who] = Caller(issue_key(actor=actor, brain=home, can_approve=who != Who.KEY))
 
     owner = Actor.of_member(members[Who.OWNER], brain)

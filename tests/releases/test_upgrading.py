@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 
-from accounts.models import Brain
+from accounts.models import Brain, CallbackSecret
 from config.backups.archive import tables_of
 from config.migrating import migrate_if_needed
 from tests.support.server import Server
@@ -33,6 +33,7 @@ def migrate_and_read_everything():
     migrate_if_needed()
     for model in tables_of(apps).values():
         list(model._base_manager.all())
+    assert CallbackSecret.objects.filter(brain=Brain.objects.get()).exists()
     return Brain.objects.get().variables()
 
 

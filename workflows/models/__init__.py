@@ -1,4 +1,3 @@
-from workflows.models.callbacks import CallbackSecret
 from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
 from workflows.models.runs import (
     FINISHED_STATUSES,
@@ -20,7 +19,6 @@ __all__ = [
     "Awaited",
     "Band",
     "BrainFile",
-    "CallbackSecret",
     "FileVersion",
     "ModelResponse",
     "Origin",

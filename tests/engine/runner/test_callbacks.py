@@ -1,6 +1,8 @@
 import base64
 import hmac
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from inbox.models import Entry
@@ -52,3 +54,12 @@ def test_an_unsafe_callback_fails_the_run_before_it_works(agent, run, model, ser
     entry = Entry.objects.get()
     assert (entry.routing_type, entry.status) == ("SYSTEM_CHANGE", "PROCESSED")
     assert f"{service.url}/done" in entry.body
+
+
+def test_even_the_first_read_of_the_secret_writes_nothing(api):
+    api.get("/brain")  # A key's first use is recorded.
+
+    with CaptureQueriesContext(connection) as queries:
+        assert api.get("/callback-secret").json()["secret"].startswith("whsec_")
+
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
