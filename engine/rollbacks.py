@@ -1,5 +1,8 @@
 """Undoing a change. The old text returns as a new version, so the history loses nothing."""
 
+from collections.abc import Callable
+from functools import partial
+
 from accounts.actor import Actor
 from accounts.models import Brain
 from accounts.permissions import Permission
@@ -22,13 +25,8 @@ LISTING_KINDS = (FileKind.MANIFEST, FileKind.SKILL_BOOK, FileKind.TOOL_GROUP)
 def restore_version(*, actor: Actor, version: FileVersion) -> Release:
     """Make one file what it was at this version."""
     brain = _locked_for(actor, version.brain)
-    live, path = definition_of(brain.release_id), version.file.path
-    if version.is_removal:
-        raise Conflict(f"This version removed {path}. Choose one that has text.")
-    restored = _checked(live.texts | {path: version.text})
-    if path not in restored.files:
-        raise Conflict(f"No manifest lists {path} now. Roll back the change that removed it.")
-    summary = f"Restore {path} to version {version.number}"
+    restored = _live_with(version, brain)
+    summary = f"Restore {version.file.path} to version {version.number}"
     return _publish(actor, brain, restored, Provenance(ReleaseCause.ROLLBACK, summary, actor.name))
 
 
@@ -43,13 +41,33 @@ def roll_back_release(*, actor: Actor, release: Release) -> Release:
 
 def obstacle_to_rollback(*, actor: Actor, release: Release) -> str:
     """Why `roll_back_release` would refuse, as things stand. Empty if it would not."""
-    brain = release.brain
+    return _obstacle(actor, release.brain, partial(_live_without, release), undoes=release)
+
+
+def obstacle_to_restoring(*, actor: Actor, version: FileVersion) -> str:
+    """Why `restore_version` would refuse, as things stand. Empty if it would not."""
+    return _obstacle(actor, version.brain, partial(_live_with, version), undoes=None)
+
+
+def _obstacle(
+    actor: Actor, brain: Brain, changed: Callable[[Brain], BrainDefinition], undoes: Release | None
+) -> str:
     try:
         actor.within(brain).require_decision(None)
-        _require_publishable(actor, brain, _live_without(release, brain), undoes=release)
+        _require_publishable(actor, brain, changed(brain), undoes)
     except (Conflict, Forbidden) as refusal:
         return refusal.message
     return ""
+
+
+def _live_with(version: FileVersion, brain: Brain) -> BrainDefinition:
+    path = version.file.path
+    if version.is_removal:
+        raise Conflict(f"This version removed {path}. Choose one that has text.")
+    restored = _checked(definition_of(brain.release_id).texts | {path: version.text})
+    if path not in restored.files:
+        raise Conflict(f"No manifest lists {path} now. Roll back the change that removed it.")
+    return restored
 
 
 def _live_without(release: Release, brain: Brain) -> BrainDefinition:

@@ -8,7 +8,7 @@ from console.previews import Preview, plain_text
 from console.views import PAGE_SIZE, Action, Page, cleaned
 from core.errors import NotFound
 from core.paging import page_of
-from engine.rollbacks import restore_version
+from engine.rollbacks import obstacle_to_restoring, restore_version
 from workflows.format import FileKind
 from workflows.models import BrainFile, FileVersion
 from workflows.queries.files import change_in, files_of, history_of
@@ -66,11 +66,15 @@ class FileDetail(Page):
             raise NotFound(f"{file.path} has no version {number}.")
         shows_diff = wanted["show"] == "diff" or version.is_removal
         history = page_of(history_of(file), limit=_HISTORY_ROWS, cursor=request.GET.get("cursor"))
+        is_earlier = version.number != file.number
+        obstacle = obstacle_to_restoring(actor=self.actor, version=version) if is_earlier else ""
         return self.render(
             "console/files/detail.html",
             title=file.path,
             file=file,
             version=version,
+            can_restore=is_earlier and not obstacle,
+            obstacle=obstacle,
             shows_diff=shows_diff,
             shown=Preview.of(change_in(version).diff if shows_diff else version.text),
             history=history.rows,

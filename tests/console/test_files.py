@@ -63,3 +63,28 @@ def test_a_long_file_is_a_marked_preview_with_all_of_it_on_demand(owner, deploy)
         page = console.get(f"/console/{path}")
         assert (len(page.content) < 100_000, "only the start" in page.text) == (True, True)
     assert "TAIL" in console.get(f"/console/versions/{file.versions.get().id}/text/").text
+
+
+@pytest.mark.parametrize(
+    ("role", "later", "reason"),
+    [
+        ("MANAGER", [workflow("HELP", "Be curt.")], ""),
+        ("MANAGER", [workflow("HELP", "Be curt."), workflow("HELP", "Be kind.")], "already live"),
+        ("MANAGER", [workflow("HELP", "Be kind.", tools=["list_users"])], "needs an admin"),
+        ("ADMIN", [workflow("HELP", "Be kind.", tools=["list_users"])], ""),
+        ("ADMIN", [workflow("OTHER")], "No manifest lists"),
+    ],
+)
+def test_restoring_is_offered_only_where_it_works_and_otherwise_the_page_says_why(
+    member, deploy, role, later, reason
+):
+    for files in (workflow("HELP", "Be kind."), *later):
+        deploy(files)
+    first = BrainFile.objects.get(path="workflows/help.md").versions.get(number=1)
+    console = console_of(member(role))
+
+    page = console.get(f"/console/files/{first.file_id}/?version=1").text
+    answer = console.post(f"/console/versions/{first.id}/restore/", follow=True).text
+
+    assert ("Restore this version" in page) == ("is live again" in answer) == (not reason)
+    assert reason in page
