@@ -31,7 +31,7 @@ from inbox.models import Entry, Task
 from inbox.operations.entries import file_entry
 from inbox.operations.tasks import add_task
 from workflows.models import Run, Workflow
-from workflows.operations.releases import note_outside_version
+from workflows.operations.marks import note_outside_version
 
 TEXT = "The agent read the ticket, checked the order history and drafted a reply. " * 3
 SMALL_BRAINS = 20

@@ -5,20 +5,15 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from accounts.operations.profiles import record_sign_in_change
+from accounts.operations.recovery import reset_link
 from console.errors import error_response
 from core.encryption import decrypt, encrypt
 
 logger = logging.getLogger(__name__)
-
-
-def reset_link(key: str) -> str:
-    user_id, _, token = key.partition("-")
-    return settings.PUBLIC_URL + reverse("account_reset_password_from_key", args=[user_id, token])
 
 
 def too_many_attempts(request: HttpRequest) -> HttpResponse:

@@ -13,9 +13,9 @@ from attention.operations.rows import keep_receipt, resolve
 from attention.queries.feed import find_item, reader_of
 from core.errors import Conflict, not_one_of
 from core.transactions import atomically
+from engine.alerts.drops import roll_back_from
 from engine.feed.answering import answer_run, lock_question
 from engine.feed.retrying import retry_run, retry_runs_of
-from engine.regressions import roll_back_from
 from inbox.queries import task_behind
 from workflows.models import Run
 

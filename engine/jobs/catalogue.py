@@ -1,6 +1,7 @@
 """Every job and sweep that a worker performs."""
 
-from engine import callbacks, chat, inbox, regressions, retention, runner
+from engine import callbacks, chat, inbox, retention, runner
+from engine.alerts import drops, stalls
 from engine.feed import notifying, sweeps
 from engine.jobs.declaration import Job, Sweep
 from engine.traces import settling as traces
@@ -12,7 +13,7 @@ JOBS: tuple[Job, ...] = (
     *runner.JOBS,
     *callbacks.JOBS,
     *notifying.JOBS,
-    *regressions.JOBS,
+    *drops.JOBS,
     *traces.JOBS,
 )
 
@@ -21,7 +22,7 @@ SWEEPS: tuple[Sweep, ...] = (
     *chat.SWEEPS,
     *retention.SWEEPS,
     *sweeps.SWEEPS,
-    *regressions.SWEEPS,
+    *stalls.SWEEPS,
     Sweep("recount grades", 60, recount_after_zone_changes),
     Sweep("index for search", 3, index_changes),
 )

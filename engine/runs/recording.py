@@ -14,7 +14,7 @@ from core.transactions import atomically
 from engine.runs.finishing import follow_up
 from grading.tallies import retally
 from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
-from workflows.operations.releases import note_outside_version
+from workflows.operations.marks import note_outside_version
 from workflows.queries.workflows import workflow_coded
 
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)

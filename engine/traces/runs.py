@@ -15,7 +15,7 @@ from core.text import storable
 from engine.runs.recording import workflow_reported_to
 from grading.tallies import retally
 from workflows.models import INCOMPLETE, Origin, Run, RunStatus, Workflow
-from workflows.operations.releases import note_outside_version
+from workflows.operations.marks import note_outside_version
 from workflows.queries.traces import stored_spans
 from workflows.spans.conversation import answer_in, question_in
 from workflows.spans.facts import Facts

@@ -10,6 +10,7 @@ from accounts.models import BrainKey, Invitation, Role
 from accounts.operations.invitations import invite_member
 from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
+from accounts.operations.recovery import recover_account
 from accounts.operations.tokens import issue_key, issue_token
 from attention.models import Item, WaitpointType
 from attention.operations.channels import add_channel
@@ -18,7 +19,6 @@ from attention.operations.credentials import set_credential
 from attention.operations.decisions import approve_waitpoint
 from attention.operations.messages import send_message
 from attention.operations.requests import Request, request_decision
-from console.signin.recovery import recover_account
 from engine.chat import start_chat
 from engine.deploying import deploy_brain
 from engine.feed.parking import park_on

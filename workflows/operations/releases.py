@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Brain
-from core.compiled import compiled
 from core.transactions import atomically
 from workflows.format import BrainDefinition
 from workflows.format.lock import digest_of
@@ -21,10 +19,9 @@ from workflows.models import (
     ReleaseCause,
     Run,
     Workflow,
-    WorkflowChange,
 )
+from workflows.operations.marks import mark_workflows
 from workflows.queries.releases import definition_of
-from workflows.queries.skills import paths_loaded_lately
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ def publish_release(
         **vars(provenance),
     )
     _store_versions(release, definition, paths)
-    _mark_workflows(release, before, definition, paths)
+    mark_workflows(release, before, definition, paths)
     _update_workflows(release, definition)
     brain.change(
         release_id=release.id,
@@ -85,27 +82,6 @@ def publish_release(
 def changed_paths(before: BrainDefinition, after: BrainDefinition) -> set[str]:
     paths = before.files.keys() | after.files.keys()
     return {path for path in paths if before.files.get(path) != after.files.get(path)}
-
-
-@atomically
-def note_outside_version(*, workflow: Workflow, version: str, at: datetime) -> None:
-    """Mark when an outside agent's version first ran, in whichever order its runs are reported."""
-    if _marked_by(workflow.id, version, at):
-        return
-    change, _ = WorkflowChange.objects.get_or_create(
-        workflow=workflow,
-        version=version,
-        release=None,
-        defaults={"brain_id": workflow.brain_id, "at": at},
-    )
-    if at < change.at:
-        WorkflowChange.objects.filter(id=change.id, at__gt=at).update(at=at)
-
-
-@compiled
-def _marked_by(workflow_id: UUID, version: str, at: datetime) -> QuerySet[WorkflowChange]:
-    marks = WorkflowChange.objects.filter(workflow=workflow_id, version=version, release=None)
-    return marks.filter(at__lte=at).only("id")
 
 
 def _store_versions(release: Release, definition: BrainDefinition, paths: set[str]) -> None:
@@ -140,32 +116,6 @@ def _store_versions(release: Release, definition: BrainDefinition, paths: set[st
         update_fields=["kind", "code", "title", "number", "updated_at", "is_removed"],
     )
     FileVersion.objects.bulk_create(versions)
-
-
-def _mark_workflows(
-    release: Release, before: BrainDefinition, definition: BrainDefinition, paths: set[str]
-) -> None:
-    """A workflow that is new has nothing to be compared with, and gets no mark."""
-    specs = definition.workflows
-    changed_skills = paths & {skill.path for skill in before.skills.values()}
-
-    def is_touched(workflow: Workflow) -> bool:
-        spec = specs[workflow.code]
-        if spec != before.workflows.get(spec.code) or definition.paths_behind(spec) & paths:
-            return True
-        return bool(changed_skills and changed_skills & paths_loaded_lately(workflow, before))
-
-    WorkflowChange.objects.bulk_create(
-        WorkflowChange(
-            brain_id=release.brain_id,
-            workflow=workflow,
-            version=str(specs[workflow.code].version),
-            at=release.created_at,
-            release=release,
-        )
-        for workflow in Workflow.objects.filter(brain=release.brain_id, code__in=specs)
-        if is_touched(workflow)
-    )
 
 
 def _update_workflows(release: Release, definition: BrainDefinition) -> None:

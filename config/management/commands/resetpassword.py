@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from accounts.operations.recovery import recover_account
 from config.management.base import ServerCommand
-from console.signin.recovery import recover_account
 
 
 class Command(ServerCommand):

@@ -1,27 +1,21 @@
-"""Telling people when a workflow's grades drop, or stop coming."""
+"""Telling people when a workflow's grades drop, and undoing the suspect change."""
 
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.utils import timezone
-
 from accounts.actor import Actor
-from attention.models import Action, AttentionClass, Item, ItemKind, Priority
-from attention.operations.items import close_items, raise_item
+from attention.models import Action, Item, Priority
 from core.errors import Conflict
 from core.transactions import atomically
-from engine.evals import automatic_evals_of
-from engine.jobs.declaration import Job, Sweep
+from engine.alerts.raising import raise_alert
+from engine.jobs.declaration import Job
 from engine.rollbacks import roll_back_release
 from grading.effects import CAVEAT
-from grading.models import DailyTally, Grade, Watch
+from grading.models import Grade, Watch
 from grading.regressions import Drop, find_drop, suspect_of
-from grading.stalls import Coverage, coverage_of
 from workflows.models import Release, Workflow, WorkflowChange
 
 GRADES_AT_ONCE = 5_000
-ACTIVE_WITHIN = timedelta(days=7)
 ROLL_BACK = Action(
     id="roll_back",
     label="Roll back",
@@ -43,14 +37,6 @@ def watch_grades(_key: str) -> None:
         _look_for_drop(workflow_id)
     # Marked last, so that a crash repeats the look rather than skipping it.
     Grade.objects.filter(id__in=workflow_of).update(watched=True)
-
-
-def watch_for_stalls() -> None:
-    active = DailyTally.objects.filter(day__gte=(timezone.now() - ACTIVE_WITHIN).date())
-    workflows = Workflow.objects.filter(id__in=active.values("workflow"), retired_at=None)
-    stalled = set(Watch.objects.filter(is_stalled=True).values_list("workflow", flat=True))
-    for workflow in workflows.select_related("brain"):
-        _look_for_stall(workflow, was_stalled=workflow.id in stalled)
 
 
 @atomically
@@ -78,7 +64,7 @@ def _report_drop(workflow: Workflow, drop: Drop, *, last_alarm: UUID | None) -> 
         return  # another worker has just reported it
     suspect = suspect_of(workflow, drop)
     release = suspect.release if suspect else None
-    _tell(
+    raise_alert(
         workflow,
         source_id=f"regression:{drop.run_id}",
         title=f"{workflow.code} has dropped from {drop.before:.0f} to {drop.after:.0f}",
@@ -111,57 +97,4 @@ def _about(suspect: WorkflowChange | None) -> str:
     return f"The suspect is version {suspect.version}. {advice}\n\n{CAVEAT}"
 
 
-def _look_for_stall(workflow: Workflow, *, was_stalled: bool) -> None:
-    evals = [spec for spec in automatic_evals_of(workflow) if spec.sample_rate]
-    judges = Workflow.objects.filter(brain=workflow.brain_id, code__in=[e.code for e in evals])
-    coverage = coverage_of(
-        workflow,
-        share=max((spec.sample_rate for spec in evals), default=1.0),
-        judged_from=min(judges.values_list("created_at", flat=True), default=None),
-    )
-    if was_stalled and coverage.has_resumed:
-        _report_resumed(workflow)
-    elif coverage.is_stalled and not was_stalled:
-        _report_stall(workflow, coverage, [spec.code for spec in evals])
-
-
-@atomically
-def _report_stall(workflow: Workflow, coverage: Coverage, eval_codes: list[str]) -> None:
-    Watch.objects.get_or_create(workflow=workflow)
-    if not Watch.objects.filter(workflow=workflow, is_stalled=False).update(is_stalled=True):
-        return
-    advice = (
-        f"Look at the latest runs of {', '.join(eval_codes)}: they may be failing, waiting their "
-        "turn, or ending without a grade."
-        if eval_codes
-        else "No automatic eval covers this workflow, so check whatever sends its grades."
-    )
-    _tell(
-        workflow,
-        source_id=f"stalled:{workflow.id}",
-        title=f"Grading of {workflow.code} has stalled",
-        body=f"{coverage.graded} of its last {coverage.runs:,} completed runs are graded. {advice}",
-        payload={"type": "stalled_grading", "workflow_code": workflow.code},
-    )
-
-
-@atomically
-def _report_resumed(workflow: Workflow) -> None:
-    Watch.objects.filter(workflow=workflow).update(is_stalled=False)
-    brain, source_id = workflow.brain, f"stalled:{workflow.id}"
-    close_items(actor=Actor.system(brain), brain=brain, source_id=source_id, action="resumed")
-
-
-def _tell(workflow: Workflow, **item: Any) -> None:
-    raise_item(
-        brain=workflow.brain,
-        kind=ItemKind.MESSAGE,
-        sender_type="system",
-        sender_name=workflow.code,
-        attention_class=AttentionClass.REVIEW,
-        **item,
-    )
-
-
 JOBS = (Job("watch grades", _next_key, watch_grades),)
-SWEEPS = (Sweep("watch for stalled grading", 30, watch_for_stalls),)

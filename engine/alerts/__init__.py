@@ -1,0 +1,1 @@
+"""What Signalbox notices in a workflow's grades, and tells people of."""
