@@ -52,6 +52,7 @@ def _refusal(status: int, message: str) -> Response:
     headers = {
         401: {"WWW-Authenticate": "Bearer"},
         429: {"Retry-After": "1"},
+        503: {"Retry-After": "2"},
     }
     return Response({"error": message}, status=status, headers=headers.get(status))
 

@@ -49,5 +49,9 @@ class Throttled(SignalboxError):
     status = 429
 
 
+class Busy(SignalboxError):
+    status = 503
+
+
 def not_one_of(choices: Iterable[str], *, field: str) -> Invalid:
     return Invalid(f"Use one of: {', '.join(choices)}.", field=field)

@@ -14,6 +14,9 @@ PAGE_ROWS = 500
 
 # Telemetry
 EXPORT_VALUES = 2_000_000
+# Past either of these an export is large, and a process reads one such at a time.
+ORDINARY_EXPORT_BYTES = 8 * MEBIBYTE
+ORDINARY_EXPORT_VALUES = 500_000
 SPANS_PER_REQUEST = 20_000
 SPANS_PER_TRACE = 50_000
 

@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import zlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 from google.protobuf import json_format
@@ -12,21 +14,33 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 
 from api.otlp import PROTOBUF
+from api.otlp.memory import Allowance
 from api.otlp.wire import has_more_fields
 from core.errors import Invalid, TooLarge
 from core.json_limits import has_more_values
-from core.limits import BODY_VALUES, EXPORT_VALUES, INFLATED_BYTES, MEBIBYTE
+from core.limits import (
+    BODY_VALUES,
+    EXPORT_VALUES,
+    INFLATED_BYTES,
+    MEBIBYTE,
+    ORDINARY_EXPORT_BYTES,
+    ORDINARY_EXPORT_VALUES,
+)
 from core.text import storable
 
 ID_FIELDS = ("traceId", "spanId", "parentSpanId")
 UNREADABLE_ID = base64.b64encode(b"?").decode()
 
 
-def inflate(body: bytes, compression: str) -> bytes:
+def inflate(body: bytes, compression: str, allowance: Allowance) -> bytes:
     if compression not in ("gzip", "deflate"):
         return body
+    unpack = _gunzip if compression == "gzip" else _unzlib
     try:
-        inflated = (_gunzip if compression == "gzip" else _unzlib)(body, INFLATED_BYTES + 1)
+        inflated = unpack(body, ORDINARY_EXPORT_BYTES + 1)
+        if len(inflated) > ORDINARY_EXPORT_BYTES:
+            allowance.enlarge()
+            inflated = unpack(body, INFLATED_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise Invalid(f"The body is not whole {compression} data: {error}") from error
     if len(inflated) > INFLATED_BYTES:
@@ -36,13 +50,13 @@ def inflate(body: bytes, compression: str) -> bytes:
     return inflated
 
 
-def decode(body: bytes, content_type: str, *, into: Message) -> None:
+def decode(body: bytes, content_type: str, allowance: Allowance, *, into: Message) -> None:
     try:
         if content_type == PROTOBUF:
-            _refuse_if(has_more_fields(body, cast(Descriptor, into.DESCRIPTOR), than=EXPORT_VALUES))
+            _make_room(partial(has_more_fields, body, cast(Descriptor, into.DESCRIPTOR)), allowance)
             into.ParseFromString(body)
         else:
-            _refuse_if(has_more_values(body, than=EXPORT_VALUES))
+            _make_room(partial(has_more_values, body), allowance)
             text = body.decode("utf-8-sig", "surrogatepass")
             fields = json.loads(text or "{}", object_hook=_as_protobuf_json)
             if not isinstance(fields, dict):
@@ -80,8 +94,10 @@ def _unzlib(body: bytes, most: int) -> bytes:
     return inflated
 
 
-def _refuse_if(is_crowded: bool) -> None:
-    if is_crowded:
+def _make_room(has_more: Callable[..., bool], allowance: Allowance) -> None:
+    if not allowance.is_large and has_more(than=ORDINARY_EXPORT_VALUES):
+        allowance.enlarge()
+    if allowance.is_large and has_more(than=EXPORT_VALUES):
         raise TooLarge(f"An export may hold at most {EXPORT_VALUES:,} values. Send fewer spans.")
 
 

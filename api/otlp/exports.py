@@ -6,14 +6,17 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
 
 from accounts.actor import Actor
 from api.otlp.encodings import decode, encode, inflate
+from api.otlp.memory import Allowance
 from api.otlp.reading import events_in, spans_in
 from core.text import storable
 from engine.traces.receiving import receive_events, receive_spans
 
 
-def accept_traces(actor: Actor, body: bytes, content_type: str, compression: str) -> bytes:
+def accept_traces(
+    actor: Actor, body: bytes, content_type: str, compression: str, allowance: Allowance
+) -> bytes:
     export = traces.ExportTraceServiceRequest()
-    decode(inflate(body, compression), content_type, into=export)
+    decode(inflate(body, compression, allowance), content_type, allowance, into=export)
     receipt = receive_spans(actor=actor, spans=list(spans_in(export)))
     reply = traces.ExportTraceServiceResponse()
     if receipt.rejected:
@@ -22,9 +25,11 @@ def accept_traces(actor: Actor, body: bytes, content_type: str, compression: str
     return encode(reply, content_type)
 
 
-def accept_logs(actor: Actor, body: bytes, content_type: str, compression: str) -> bytes:
+def accept_logs(
+    actor: Actor, body: bytes, content_type: str, compression: str, allowance: Allowance
+) -> bytes:
     export = logs.ExportLogsServiceRequest()
-    decode(inflate(body, compression), content_type, into=export)
+    decode(inflate(body, compression, allowance), content_type, allowance, into=export)
     receipt = receive_events(actor=actor, events=list(events_in(export)))
     reply = logs.ExportLogsServiceResponse()
     if receipt.rejected:

@@ -1,5 +1,6 @@
 """The two export endpoints. Even a refusal is answered in the encoding of its request."""
 
+from contextlib import closing
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +14,7 @@ from rest_framework.response import Response
 
 from api.execution.view import ExecutionView
 from api.otlp import JSON, PROTOBUF
+from api.otlp.memory import Allowance
 
 # Protobuf is slow to import, and many servers never receive an export.
 _EXPORTS = "api.otlp.exports"
@@ -60,7 +62,9 @@ class ExportView(ExecutionView):
         if compression not in ("", "identity", "gzip", "deflate"):
             raise UnsupportedMediaType(compression, "Send the body plain, or as gzip or deflate.")
         accept_export = import_string(f"{_EXPORTS}.accept_{signal}")
-        reply = accept_export(self.actor, request.body, content_type, compression)
+        with closing(Allowance()) as allowance:
+            allowance.cover(int(request.META.get("CONTENT_LENGTH") or 0))
+            reply = accept_export(self.actor, request.body, content_type, compression, allowance)
         return HttpResponse(reply, content_type=content_type)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
