@@ -1,7 +1,19 @@
 import asyncio
+from contextlib import suppress
 
 import pytest
-from agents import Agent, OpenAIChatCompletionsModel, RunConfig, RunContextWrapper, function_tool
+from agents import (
+    Agent,
+    AgentsException,
+    OpenAIChatCompletionsModel,
+    RunConfig,
+    RunContextWrapper,
+    RunHooks,
+    ToolGuardrailFunctionOutput,
+    ToolInputGuardrail,
+    ToolOutputGuardrail,
+    function_tool,
+)
 from openai import AsyncOpenAI
 
 from signalbox import Signalbox
@@ -74,3 +86,78 @@ def test_each_card_says_how_its_own_call_went_and_a_repeat_raises_none(desk, box
     running.result()
     assert failing["payload"]["arguments"] == {"amount": 5}
     assert [desk.outcome_of(card)["ok"] for card in (succeeding, failing)] == [True, False]
+
+
+async def pay(how: str) -> str:
+    if how == "fail":
+        raise ConnectionError("The bank is closed.")
+    if how == "hang":
+        await asyncio.Event().wait()
+    return "Paid."
+
+
+def apologise(*_):
+    return "Sorry."
+
+
+def withhold(_):
+    return ToolGuardrailFunctionOutput.reject_content("Sorry.")
+
+
+def trip(_):
+    return ToolGuardrailFunctionOutput.raise_exception()
+
+
+@pytest.mark.parametrize(
+    ("options", "how", "failure"),
+    [
+        ({"failure_error_function": apologise}, "work", ""),
+        ({"failure_error_function": apologise}, "fail", "ConnectionError"),
+        ({"failure_error_function": None}, "fail", "ended the run during the call"),
+        ({"timeout": 600}, "work", ""),
+        ({"timeout": 0.01}, "hang", "timed out"),
+        ({"timeout": 0.01, "timeout_error_function": apologise}, "hang", "ToolTimeoutError"),
+        ({"timeout": 0.01, "timeout_behavior": "raise_exception"}, "hang", "ToolTimeoutError"),
+        ({"tool_input_guardrails": [ToolInputGuardrail(withhold)]}, "work", "before it ran"),
+        ({"tool_input_guardrails": [ToolInputGuardrail(trip)]}, "work", "ended the run first"),
+        ({"tool_output_guardrails": [ToolOutputGuardrail(withhold)]}, "work", ""),
+        ({"tool_output_guardrails": [ToolOutputGuardrail(withhold)]}, "fail", "An error occurred"),
+        ({"tool_output_guardrails": [ToolOutputGuardrail(trip)]}, "work", ""),
+    ],
+)
+def test_the_card_says_how_a_call_went_whatever_the_model_is_told(
+    desk, box, model, agent, options, how, failure
+):
+    agent.tools = [function_tool(pay, needs_approval=True, **options)]
+    model.script(call("pay", how=how), say("Finished."))
+    running = in_background(Approvals(box).run_sync, agent, "Pay.", run_config=NO_TRACING)
+    desk.approve(card := desk.card(running))
+
+    with suppress(AgentsException):
+        running.result()
+
+    outcome = desk.outcome_of(card)
+    assert outcome["ok"] == (not failure)
+    assert failure in outcome["detail"]
+
+
+def test_the_callers_own_error_formatter_and_hooks_still_work(desk, box, model, agent):
+    heard = []
+
+    class Listening(RunHooks):
+        async def on_tool_end(self, context, agent, tool, result):
+            heard.append(result)
+
+        async def on_agent_end(self, context, agent, output):
+            heard.append(output)
+
+    model.script(call("refund", amount=5), say("Finished."))
+    config = RunConfig(tracing_disabled=True, tool_error_formatter=apologise)
+    run = Approvals(box).run(agent, "Refund me.", context=[], run_config=config, hooks=Listening())
+    running = in_background(asyncio.run, run)
+    desk.approve(card := desk.card(running))
+
+    running.result()
+
+    assert heard == ["Sorry.", "Finished."]
+    assert desk.outcome_of(card)["ok"] is False
