@@ -27,7 +27,9 @@ class Connection(BaseHTTPRequestHandler):
 
     def serve(self):
         address = urlsplit(self.path)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+        if len(body) < length:  # Its sender was killed half way, so it never arrived.
+            return
         query = dict(parse_qsl(address.query))
         with suppress(ConnectionError):  # Callers may hang up; some tests make them.
             self.server.answer(
