@@ -1,11 +1,12 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 
 from core.encryption import encrypt
 from core.webhooks import new_signing_secret
 
 
-def give_every_brain_a_secret(apps: Apps, _editor: object) -> None:
+def give_every_brain_a_secret(apps: Any, _editor: object) -> None:
     earlier = apps.get_model("workflows", "CallbackSecret").objects
     kept = dict(earlier.values_list("brain_id", "encrypted_secret"))
     for brain in apps.get_model("accounts", "Brain").objects.all():
