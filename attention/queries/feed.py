@@ -6,7 +6,7 @@ index, already in order, so a page is a merge of a few short reads however long 
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
@@ -54,7 +54,13 @@ class Counts:
 
 
 def unread_count(member: Member) -> int:
-    return sum(counts.unread for counts in _counts_by_audience(member).values())
+    return _unread_in(_counts_by_audience(member))
+
+
+def unread_counts(colleagues: Sequence[Member]) -> dict[UUID, int]:
+    scopes = {scope for member in colleagues for pair in _scopes(member).items() for scope in pair}
+    totals = _summed(_tallies(colleagues[0].organisation_id, tuple(scopes)))
+    return {member.pk: _unread_in(_counts_in(totals, _scopes(member))) for member in colleagues}
 
 
 def list_items(
@@ -92,7 +98,7 @@ def list_items(
     position = attrgetter(order.value, "id")
     rows = list(islice(heapq.merge(*stretches, key=position), limit + 1))
     next_cursor = "{}_{.hex}".format(*position(rows[limit - 1])) if len(rows) > limit else None
-    return FeedPage(rows[:limit], next_cursor, sum(each.unread for each in counts.values()))
+    return FeedPage(rows[:limit], next_cursor, _unread_in(counts))
 
 
 def reader_of(actor: Actor) -> Member:
@@ -129,11 +135,33 @@ def valid_ids(candidates: Iterable[UUID | str]) -> set[UUID]:
 
 
 def _counts_by_audience(member: Member) -> dict[str, Counts]:
-    """For each of the member's audiences that has ever had an item."""
-    scopes = {each: Tally.read_scope(each, member.pk) for each in audiences_including(member)}
+    scopes = _scopes(member)
+    tallies = _tallies_of_one(member.organisation_id, (*scopes, *scopes.values()))
+    return _counts_in(_summed(tallies), scopes)
+
+
+def _scopes(member: Member) -> dict[str, str]:
+    """Each of the member's audiences, and the scope in which their reading of it is counted."""
+    return {each: Tally.read_scope(each, member.pk) for each in audiences_including(member)}
+
+
+def _tallies(organisation_id: UUID, scopes: tuple[str, ...]) -> QuerySet[Tally, tuple[str, int]]:
+    tallies = Tally.objects.filter(organisation_id=organisation_id, scope__in=scopes)
+    return tallies.values_list("scope", "count")
+
+
+_tallies_of_one = compiled(_tallies)
+
+
+def _summed(tallies: Iterable[tuple[str, int]]) -> Counter[str]:
     totals: Counter[str] = Counter()
-    for scope, count in _tallies(member.organisation_id, (*scopes, *scopes.values())):
+    for scope, count in tallies:
         totals[scope] += count
+    return totals
+
+
+def _counts_in(totals: Counter[str], scopes: dict[str, str]) -> dict[str, Counts]:
+    """For each of the audiences that has ever had an item."""
     return {
         audience: Counts(totals[audience], totals[read_scope])
         for audience, read_scope in scopes.items()
@@ -141,10 +169,8 @@ def _counts_by_audience(member: Member) -> dict[str, Counts]:
     }
 
 
-@compiled
-def _tallies(organisation_id: UUID, scopes: tuple[str, ...]) -> QuerySet[Tally, tuple[str, int]]:
-    tallies = Tally.objects.filter(organisation_id=organisation_id, scope__in=scopes)
-    return tallies.values_list("scope", "count")
+def _unread_in(counts: dict[str, Counts]) -> int:
+    return sum(each.unread for each in counts.values())
 
 
 def _lengths(state: str, counts: Counts, wanted: int) -> dict[str, int]:

@@ -1,25 +1,15 @@
 """The one event stream of a page. It says only that the feed changed; the page reads the rest."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator
-from uuid import UUID
+from contextlib import aclosing
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
 from accounts.models import Member
 from console.views import Page
-from core.compiled import compiled
 from core.streams import event_stream
-from core.threads import in_database
-from core.wakeups import listening
-from engine.feed.badge import unread_count
-
-# Proxies drop a silent connection, and "time left" needs redrawing now and then.
-QUIET_SECONDS = 25
-# During a flood, this is as often as a page is asked to read the list.
-GAP_SECONDS = 0.25
+from engine.feed.watching import unread_after_each_change
 
 
 class FeedStream(Page):
@@ -28,18 +18,6 @@ class FeedStream(Page):
 
 
 async def _changes(member: Member) -> AsyncIterator[bytes]:
-    with listening(f"feed:{member.organisation_id}") as heard:
-        while (unread := await in_database(_unread_if_active, member.id)) is not None:
+    async with aclosing(unread_after_each_change(member)) as counts:
+        async for unread in counts:
             yield f"event: changed\ndata: {json.dumps({'unread': unread})}\n\n".encode()
-            await asyncio.sleep(GAP_SECONDS)
-            await heard.next(QUIET_SECONDS)
-            heard.drain()
-
-
-def _unread_if_active(member_id: UUID) -> int | None:
-    return next(map(unread_count, _active(member_id)), None)
-
-
-@compiled
-def _active(member_id: UUID) -> QuerySet[Member]:
-    return Member.objects.select_related("user").filter(id=member_id, is_active=True)
