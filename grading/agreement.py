@@ -50,11 +50,10 @@ def grade_spread(workflow: Workflow, since: datetime | None = None) -> list[Buck
 
 def judge_agreement(workflow: Workflow, since: datetime | None = None) -> Agreement | None:
     """None until a person has corrected a run that the judge also graded."""
-    corrections = Grade.objects.filter(brain=workflow.brain_id, source=GradeSource.CORRECTION)
     judged = Grade.objects.filter(run=OuterRef("id"), source=GradeSource.JUDGE)
     corrected = (
         _runs_of(workflow, since)
-        .filter(id__in=corrections.values("run"), is_corrected=True)
+        .filter(is_corrected=True)
         .annotate(judged=Subquery(judged.order_by("-created_at", "-id").values("value")[:1]))
     )
     pairs = [

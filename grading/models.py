@@ -32,9 +32,6 @@ class Grade(BrainRecord):
                 fields=["entry"], condition=models.Q(entry__isnull=False), name="grades_of_entry"
             ),
             models.Index(fields=["id"], condition=models.Q(watched=False), name="grades_unwatched"),
-            models.Index(
-                fields=["brain", "run"], condition=models.Q(source="correction"), name="corrections"
-            ),
         ]
 
 

@@ -42,7 +42,9 @@ def task_behind(run: Run) -> Task | None:
 def open_task_counts(actor: Actor) -> dict[UUID | None, int]:
     """By workflow id, the tasks that were neither completed nor cancelled."""
     statuses = [*WAITING_STATUSES, TaskStatus.RUNNING, TaskStatus.FAILED]
-    tasks = Task.objects.visible_to(actor).filter(status__in=statuses)
+    # Asked by workflow, the counts come from one index and no task is read.
+    workflows = Workflow.objects.visible_to(actor)
+    tasks = Task.objects.filter(workflow__in=workflows, status__in=statuses)
     return dict(tasks.values_list("workflow").annotate(Count("workflow")))
 
 

@@ -153,6 +153,11 @@ class Run(ReferencedRecord):
             ),
             _index_where_set("runs_by_band", "band", "brain", "band", "created_at", "id"),
             _index_where_set("runs_graded", "grading", "workflow", "created_at", "id", "grading"),
+            models.Index(
+                fields=["workflow", "created_at"],
+                condition=models.Q(is_corrected=True),
+                name="runs_corrected",
+            ),
             _index_where_set("runs_ready", "ready_at"),
             _index_where_set("runs_of_worker", "worker"),
             _index_where_set("runs_waiting", "waiting_id"),
