@@ -9,7 +9,7 @@ from benchmarks.processes import Process
 
 ROOT = Path(__file__).resolve().parent.parent
 _PROGRAM = [sys.executable, str(ROOT / "manage.py")]
-_BRAIN = Path(__file__).resolve().parent / "brain"
+BRAIN = Path(__file__).resolve().parent / "brain"
 ORGANISATION = "bench"
 OWNER = "owner@bench.example"
 
@@ -42,5 +42,5 @@ class Instance:
         """An owner, and a brain whose model workflow calls the server's OPENAI_BASE_URL."""
         where = ("--org", ORGANISATION, "--brain", slug)
         token = self.command("adduser", OWNER, "--org", ORGANISATION, "--role", "owner")
-        self.command("deploy", str(_BRAIN), *where)
+        self.command("deploy", str(BRAIN), *where)
         return Secrets(key=self.command("addkey", *where), token=token)

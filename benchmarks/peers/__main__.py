@@ -34,9 +34,12 @@ def main() -> None:
     if not options.append:
         results.unlink(missing_ok=True)
     with own_postgres(work) as port:
-        for peer in (PEERS[name](work, port) for name in options.peers):
+        peers = [PEERS[name](work, port) for name in options.peers]
+        for peer in peers:
             peer.install(options.python)
-            for phase in options.phases:
+        # A phase at a time, so that the figures which are compared are taken close together.
+        for phase in options.phases:
+            for peer in peers:
                 for measure, figures in PHASES[phase](peer):
                     keep(results, {"peer": peer.name, "measure": measure} | figures)
     print(comparison(kept_in(results)))

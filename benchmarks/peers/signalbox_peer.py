@@ -11,7 +11,7 @@ from benchmarks.peers.peer import Database, Peer, clone_rows, expect
 from benchmarks.peers.signalbox_latency import approval_to_next_line, queued_to_first_step
 from benchmarks.peers.workload import SEEDED_SCORE, TEXT
 from benchmarks.processes import Process
-from benchmarks.timing import Client, Figures, Operation, bearer
+from benchmarks.timing import Client, Figures, Operation, bearer, wait_until
 
 WORKFLOW = "support"
 SPANS_IN_A_TRACE = 5
@@ -103,6 +103,8 @@ class Signalbox(Peer):
             db.execute("UPDATE attention_tally SET count = %s", [runs])
             db.execute("DELETE FROM grading_dailytally")
             db.execute(_RECOUNT)
+        unindexed = "SELECT FROM search_change OFFSET 1000 LIMIT 1"
+        wait_until(lambda: not db.execute(unindexed).fetchall(), seconds=300, every=1)
 
     def reads(self) -> dict[str, Operation]:
         def newest(client: Client, _: int) -> None:

@@ -25,6 +25,7 @@ class Target(NamedTuple):
 
 _LISTS_ALONE = ("list_1_clients", "list_root_spans_1_clients")
 _LISTS_AT_ONCE = ("list_8_clients", "list_root_spans_8_clients")
+_AVERAGES = ("daily_average_1_clients", "daily_average_rolled_up_1_clients")
 TARGETS = (
     Target("Runs recorded a second, 8 clients", ("create_8_clients",), "readable_per_s", 2, 3),
     Target("OTLP spans a second, until readable", ("otlp_bulk",), "readable_per_s", 4, 8),
@@ -32,8 +33,8 @@ TARGETS = (
     Target("Newest 50 of 100,000 by status, p50 ms", _LISTS_ALONE, "p50_ms", 2, 3),
     Target("The same, requests a second, 8 clients", _LISTS_AT_ONCE, "per_s", 3, 5),
     Target("Badge count, 100,000 items, p50 ms", ("count_1_clients",), "p50_ms", 1, 2),
-    # MLflow runs without its opt-in rollups, so these are the higher pair of targets.
-    Target("90-day daily average, p50 ms", ("daily_average_1_clients",), "p50_ms", 10, 20),
+    Target("90-day daily average, p50 ms", _AVERAGES[:1], "p50_ms", 10, 20),
+    Target("The same, with MLflow's opt-in rollups", _AVERAGES, "p50_ms", 2, 4),
     Target("Approval to the agent's next line, p50 ms", ("approval_to_next_line",), "p50_ms", 2, 5),
     Target("Queued run to its first step, p50 ms", ("queued_to_first_step",), "p50_ms", 15, 30),
     Target("Cold start, empty embedded database, s", ("footprint",), "cold_start_s", 2, 3),

@@ -1,4 +1,4 @@
-"""What is timed. `{names}` are filled in from what seeding left, and `{n}` counts the calls."""
+"""What is timed. `{names}` are filled in by `calls.Names`."""
 
 from typing import Any
 
@@ -33,12 +33,23 @@ SMALL_BRAIN_READS = {
     "runs of a small brain": "/runs?limit=5",
     "entries of a small brain": "/inbox?limit=5",
 }
-AGENT_WRITES: dict[str, tuple[str, str, dict[str, Any]]] = {
+Writes = dict[str, tuple[str, str, dict[str, Any]]]
+AGENT_WRITES: Writes = {
     "record a run": ("POST", "/runs", {"workflowCode": "timed", "response": "Done."}),
-    "grade a run": ("PUT", "/runs/{reference}/grading", {"grading": "7{digit}"}),
+    "grade a run": ("PUT", "/runs/{reference}/grading", {"grading": "{new_grade}"}),
     "file an entry": ("POST", "/inbox", {"title": "Late", "body": "Again."}),
     "send a message": ("POST", "/messages", {"title": "Done"}),
-    "ask for approval": ("POST", "/waitpoints", {"key": "{n}", "title": "Refund"}),
+    "ask for approval": ("POST", "/waitpoints", {"key": "{new_word}", "title": "Refund"}),
+    "add a task": ("POST", "/inbox/{new_entry}/tasks", {"action": "Look into it."}),
+}
+# Each is timed until its stream ends, and must have said this.
+CHATS: dict[str, tuple[str, dict[str, Any], bytes]] = {
+    "a chat's turn": ("/workflows/ANSWER/run/sync", {"inputMessage": "Hello"}, b"Done."),
+    "a run that edits the brain": (
+        "/workflows/REMEMBER/run/sync",
+        {"inputMessage": "Note it.", "variables": {"title": "{new_word}"}},
+        b"Saved.",
+    ),
 }
 
 # A personal token.
@@ -55,6 +66,12 @@ PEOPLE_READS = {
     "tasks of every brain": f"/tasks?{_PAGE}",
     "my tasks": f"/tasks?assigned_to=me&{_PAGE}",
     "events of a task": "/tasks/{waiting}/events",
+    "a brain's files": "/brains/main/files",
+}
+PEOPLE_WRITES: Writes = {
+    "approve a request": ("POST", "/api/v1/waitpoints/{new_waitpoint}/approve", {}),
+    "approve a task": ("POST", "/api/v1/waitpoints/{new_task}/approve", {}),
+    "assign a task": ("POST", "/api/v1/tasks/{new_task}/assign", {"email": "3@bench.example"}),
 }
 
 # Through both `POST /tools/{name}` and MCP.
@@ -66,6 +83,17 @@ TOOLS: dict[str, dict[str, Any]] = {
     "set_run_grading": {"run_reference": "{reference}", "grading": 75},
     "send_message": {"title": "Done"},
     "list_users": {},
+    "find_available_skills": {"query": "late parcel"},
+    "get_skill": {"code": "HLP150"},
+    "search_blueprint_entries": {"query": "order history"},
+    "search_schema_files": {"query": "parcel"},
+}
+
+CLIENT_CALLS: dict[str, dict[str, Any]] = {
+    "record_run": {"workflow": "timed", "response": "Done."},
+    "set_grade": {"run": "{reference}", "grade": "{new_grade}"},
+    "file_entry": {"title": "Late", "body": "Again."},
+    "send_message": {"title": "Done"},
 }
 
 PAGES = {
@@ -92,13 +120,24 @@ PAGES = {
     "releases": "releases/",
     "members": "members/",
     "search, common word": "search/?q=ticket",
+    "search, rare word": "search/?q=chargeback",
+    "search, one order": "search/?q=order+{order}",
+    "search, words that never meet": "search/?q=refund+exchange",
     "search, no match": "search/?q=zebra",
 }
+FORMS: dict[str, tuple[str, dict[str, Any]]] = {
+    "approve a task": ("cards/{new_task}/approve/", {"revision": 1}),
+    "reject a task": ("cards/{new_task}/reject/", {"revision": 1, "reason": "No."}),
+    "correct a grade": ("runs/{reference}/correct/", {"grading": "{new_grade}", "reason": "Fair."}),
+    "add an entry": ("entries/new/", {"title": "Late", "body": "Again."}),
+}
 
-COMMANDS = (
-    "inbox count",
-    "inbox list",
-    "task list --status FAILED",
-    "run list --band red",
-    "run get {reference}",
-)
+COMMANDS = {
+    "inbox count": "inbox count",
+    "inbox list": "inbox list",
+    "task list": "task list --status FAILED",
+    "run list": "run list --band red",
+    "run get": "run get {reference}",
+    "waitpoint approve": "waitpoint approve {new_waitpoint} --yes",
+    "deploy": "deploy {new_folder} --brain main --force",
+}

@@ -60,6 +60,8 @@ def _throughput(results: Sequence[Figures]) -> Iterator[str]:
     for row in results:
         if row.get("measure") == "tasks":
             yield "Tasks a second on {database} with {workers} worker(s): {per_s}".format(**row)
+        if row.get("measure") == "bulk":
+            yield "Rows a second on {database} at {size:,}, {work}: {per_s:,}".format(**row)
         if row.get("measure") == "streams":
             lost = {"lists": 1 - row["crowded_per_s"] / row["alone_per_s"]}
             target = f"Share of rate lost to 1,000 waiting connections on {row['database']}"

@@ -1,4 +1,4 @@
-"""Usage: python -m benchmarks.scale.seeding SIZE, in an instance's environment."""
+"""Usage: python -m benchmarks.scale.seeding SIZE SEED, in an instance's environment."""
 
 import json
 import sys
@@ -6,6 +6,10 @@ import sys
 import django
 from django.utils.module_loading import import_string
 
+from benchmarks.scale.shape import draw
+
 if __name__ == "__main__":
     django.setup()
-    print(json.dumps(import_string("benchmarks.scale.history.History")(int(sys.argv[1])).write()))
+    size, seed = map(int, sys.argv[1:])
+    history = import_string("benchmarks.scale.history.History")(size, draw(seed, size))
+    print(json.dumps(history.write()))

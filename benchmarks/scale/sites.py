@@ -14,7 +14,7 @@ import psycopg
 
 from benchmarks.instance import ROOT, Instance
 from benchmarks.postgres import free_port
-from benchmarks.timing import HOST, Client, wait_until
+from benchmarks.timing import HOST, Client, Figures, wait_until
 
 
 @dataclass
@@ -23,10 +23,16 @@ class Site:
     database: str
     size: int
     pg_port: int
+    # Draws the shape of its history.
+    shape_seed: int
 
     @property
     def name(self) -> str:
         return f"scale_{self.database}_{self.size}"
+
+    @property
+    def label(self) -> Figures:
+        return {"database": self.database, "size": self.size}
 
     @property
     def instance(self) -> Instance:
@@ -38,7 +44,7 @@ class Site:
         """Secrets, cursors and references, as seeding left them."""
         return dict(json.loads((self.instance.home / "names.json").read_text()))
 
-    def seed(self) -> None:
+    def seed(self) -> Figures:
         instance = self.instance
         shutil.rmtree(instance.home, ignore_errors=True)
         if instance.database_url:
@@ -48,9 +54,15 @@ class Site:
         names = vars(instance.open_brain())
         if self.size:
             program = [sys.executable, "-m", "benchmarks.scale.seeding", str(self.size)]
+            program.append(str(self.shape_seed))
             environment = instance.environment | {"DJANGO_SETTINGS_MODULE": "config.settings"}
             names = names | json.loads(subprocess.check_output(program, env=environment, cwd=ROOT))
         (instance.home / "names.json").write_text(json.dumps(names))
+        return self.label | {
+            "measure": "bulk",
+            "work": "index",
+            "per_s": names.get("indexed_per_s"),
+        }
 
     @contextlib.contextmanager
     def serving(self, *flags: str, **variables: str) -> Iterator[int]:
