@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0001_initial"),
-        ("workflows", "0001_initial"),
+        ("workflows", "0003_move_callback_secrets"),
     ]
 
     operations = [
