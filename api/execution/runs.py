@@ -1,5 +1,8 @@
+from collections.abc import Container
 from typing import Any
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -20,14 +23,15 @@ from workflows.queries.runs import find_run
 
 _LISTED = (
     *("id", "reference", "workflow__code", "status", "version", "trace_id", "start_of_response"),
-    *("grading", "band", "grading_entry_reference", "created_at", "notes"),
+    *("grading", "band", "grading_entry_reference", "created_at", "notes_as_text"),
 )
 _LISTING = Listing(
     Run,
     RunFilter,
-    lambda runs: runs.annotate(start_of_response=RESPONSE_PREVIEW).values_list(
-        *_LISTED, named=True
-    ),
+    # Decoding each row's notes, only to look for one of them, would be a tenth of the work.
+    lambda runs: runs.annotate(
+        start_of_response=RESPONSE_PREVIEW, notes_as_text=Cast("notes", TextField())
+    ).values_list(*_LISTED, named=True),
 )
 
 
@@ -95,11 +99,7 @@ class RunsView(ExecutionView):
         responses=RunSummary(many=True),
     )
     def get(self, request: Request) -> Response:
-        return _LISTING.response(
-            request,
-            self.actor,
-            lambda row: _summary(row, row.workflow__code) | previewed(row.start_of_response),
-        )
+        return _LISTING.response(request, self.actor, _listed)
 
     @extend_schema(
         summary="Record a run that happened elsewhere",
@@ -140,7 +140,7 @@ class EvalView(ExecutionView):
         )
 
 
-def _summary(run: Any, workflow_code: str) -> dict[str, object]:
+def _summary(run: Any, workflow_code: str, notes: Container[str]) -> dict[str, object]:
     return {
         "id": run.id,
         "reference": run.reference,
@@ -148,7 +148,7 @@ def _summary(run: Any, workflow_code: str) -> dict[str, object]:
         "workflowCode": workflow_code,
         "version": run.version or None,
         "status": run.status,
-        "incomplete": INCOMPLETE in run.notes,
+        "incomplete": INCOMPLETE in notes,
         "grading": run.grading,
         "band": run.band,
         "inboxEntryReference": run.grading_entry_reference or None,
@@ -156,9 +156,13 @@ def _summary(run: Any, workflow_code: str) -> dict[str, object]:
     }
 
 
+def _listed(row: Any) -> dict[str, object]:
+    return _summary(row, row.workflow__code, row.notes_as_text) | previewed(row.start_of_response)
+
+
 def _whole(run: Run) -> dict[str, object]:
     details = {"error": run.error or None, "notes": run.notes, "completedAt": run.completed_at}
-    return _summary(run, run.workflow.code) | whole(run.response) | details
+    return _summary(run, run.workflow.code, run.notes) | whole(run.response) | details
 
 
 urlpatterns = [

@@ -1,10 +1,14 @@
 """Choose the channels that should hear about an item."""
 
+from uuid import UUID
+
 from django.conf import settings
+from django.db.models import QuerySet
 
 from accounts.models import Member
 from attention.audiences import audiences_including
 from attention.models import Channel, ChannelKind, Delivery, Item, Priority
+from core.compiled import compiled
 from core.encryption import encrypt
 from core.wakeups import announce
 
@@ -12,9 +16,7 @@ NOTIFY_JOB = "notify"
 
 
 def queue_deliveries(item: Item, *, assignee: Member | None, only_assignee: bool = False) -> None:
-    channels = list(
-        Channel.objects.filter(organisation_id=item.organisation_id).select_related("member")
-    )
+    channels = _channels_of(item.organisation_id)
     if assignee and settings.CAN_SEND_EMAIL and all(c.member != assignee for c in channels):
         channels.append(_first_channel_of(assignee))
     deliveries = [
@@ -25,6 +27,11 @@ def queue_deliveries(item: Item, *, assignee: Member | None, only_assignee: bool
     if deliveries:
         Delivery.objects.bulk_create(deliveries)
         announce("work", NOTIFY_JOB)
+
+
+@compiled
+def _channels_of(organisation_id: UUID) -> QuerySet[Channel]:
+    return Channel.objects.filter(organisation_id=organisation_id).select_related("member")
 
 
 def _wants(channel: Channel, item: Item, assignee: Member | None) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -22,8 +23,9 @@ from attention.models import (
     WaitpointStatus,
 )
 from attention.operations.deliveries import queue_deliveries
-from attention.operations.rows import bring_back, locked, resolve, update
+from attention.operations.rows import bring_back, locked, locking, resolve, update
 from attention.operations.tallies import changing, count_new
+from core.compiled import compiled
 from core.limits import TITLE_CHARACTERS
 from core.masking import mask_secrets
 from core.text import storable, storable_json
@@ -89,21 +91,21 @@ def raise_item(
         item.actions = item.actions or APPROVE_OR_REJECT
     elif thread_key:
         return _raise_in_thread(item, thread_key, member)
-    item.save(force_insert=True)
+    item.insert()
     return _introduce(item, member)
 
 
 @atomically
-def close_items(*, actor: Actor, brain: Brain, source_id: str, action: str) -> None:
+def close_items(*, actor: Actor, brain_id: UUID, source_id: str, action: str) -> None:
     """The source is settled, so its items are too, for everyone."""
-    resolve(locked(_open_items_of(brain, source_id)), actor=actor, action=action)
+    resolve(_locked_open_items(brain_id, source_id), actor=actor, action=action)
 
 
 @atomically
 def readdress_items(*, brain: Brain, source_id: str, member: Member | None) -> None:
     """Hand the source's open decision to a member, who is told, or back to everyone."""
     audience = audience_of(member)
-    decisions = _open_items_of(brain, source_id).filter(kind__in=DECISION_KINDS)
+    decisions = _open_items_of(brain.id, source_id).filter(kind__in=DECISION_KINDS)
     items = locked(decisions.exclude(audience=audience))
     with changing(items):
         Read.objects.filter(item__in=items).delete()
@@ -117,7 +119,7 @@ def readdress_items(*, brain: Brain, source_id: str, member: Member | None) -> N
 @atomically
 def widen_items(*, brain: Brain, source_id: str, member: Member, role: str) -> None:
     """The member has done their part of what was addressed to them; a role must do the rest."""
-    items = locked(_open_items_of(brain, source_id).filter(audience=audience_of(member)))
+    items = locked(_open_items_of(brain.id, source_id).filter(audience=audience_of(member)))
     with changing(items):
         update(items, audience=audience_of(None, role), target_role=role)
     for item in items:
@@ -127,7 +129,7 @@ def widen_items(*, brain: Brain, source_id: str, member: Member, role: str) -> N
 @atomically
 def revise_items(*, brain: Brain, source_id: str, body: str, payload: Mapping[str, Any]) -> None:
     """What is asked has changed, so whoever has read it has read something else."""
-    items = locked(_open_items_of(brain, source_id))
+    items = _locked_open_items(brain.id, source_id)
     with changing(items):
         Read.objects.filter(item__in=items).delete()
         update(items, body=_as_body(body), payload=storable_json(dict(payload)))
@@ -176,8 +178,13 @@ def _introduce(item: Item, member: Member | None) -> Item:
     return item
 
 
-def _open_items_of(brain: Brain, source_id: str) -> QuerySet[Item]:
-    return Item.objects.filter(brain=brain, source_id=source_id, status=ItemStatus.OPEN)
+def _open_items_of(brain_id: UUID, source_id: str) -> QuerySet[Item]:
+    return Item.objects.filter(brain=brain_id, source_id=source_id, status=ItemStatus.OPEN)
+
+
+@compiled
+def _locked_open_items(brain_id: UUID, source_id: str) -> QuerySet[Item]:
+    return locking(_open_items_of(brain_id, source_id))
 
 
 def _as_body(text: str) -> str:

@@ -20,8 +20,12 @@ UNRESOLVED = {
 
 
 def locked(items: QuerySet[Item]) -> list[Item]:
+    return list(locking(items))
+
+
+def locking(items: QuerySet[Item]) -> QuerySet[Item]:
     """Always in the same order, so that two writers can't each hold what the other needs."""
-    return list(items.select_for_update(no_key=True).defer("body").order_by("pk"))
+    return items.select_for_update(no_key=True).defer("body").order_by("pk")
 
 
 def locked_items_of(waitpoint: Waitpoint) -> list[Item]:

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
-from django.db.models import F, Subquery
+from django.db.models import QuerySet
 
 from attention.models import Item, Read, Tally
+from core.compiled import compiled
+from core.rows import update_row
 from core.wakeups import announce
 
 Scope = tuple[UUID, UUID, str]
@@ -35,7 +37,8 @@ def _share_of(items: Sequence[Item]) -> Counter[Scope]:
     share = Counter(
         (item.organisation_id, item.brain_id, item.audience) for item in counted.values()
     )
-    for item_id, member_id in Read.objects.filter(item__in=counted).values_list("item", "member"):
+    reads = Read.objects.filter(item__in=counted).values_list("item", "member") if counted else ()
+    for item_id, member_id in reads:
         item = counted[item_id]
         share[item.organisation_id, item.brain_id, Tally.read_scope(item.audience, member_id)] += 1
     return share
@@ -45,7 +48,17 @@ def _apply(change: Counter[Scope]) -> None:
     for (organisation_id, brain_id, scope), amount in change.items():
         if not amount:
             continue
-        where = {"organisation_id": organisation_id, "brain_id": brain_id, "scope": scope}
-        free = Tally.objects.filter(**where).select_for_update(skip_locked=True).values("pk")[:1]
-        if not Tally.objects.filter(pk=Subquery(free)).update(count=F("count") + amount):
-            Tally.objects.create(**where, count=amount)
+        if free := _free_tally(organisation_id, brain_id, scope):
+            free[0].count += amount
+            update_row(free[0], ["count"])
+        else:
+            Tally.objects.create(
+                organisation_id=organisation_id, brain_id=brain_id, scope=scope, count=amount
+            )
+
+
+@compiled
+def _free_tally(organisation_id: UUID, brain_id: UUID, scope: str) -> QuerySet[Tally]:
+    """One of the scope's rows that no other writer holds, now held by this one."""
+    tallies = Tally.objects.filter(organisation_id=organisation_id, brain_id=brain_id, scope=scope)
+    return tallies.select_for_update(skip_locked=True)[:1]

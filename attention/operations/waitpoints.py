@@ -58,7 +58,10 @@ def settle(
         actor=actor, subject=waitpoint, verb=verb, reason=reason, revision=waitpoint.revision
     )
     close_items(
-        actor=actor, brain=waitpoint.brain, source_id=waitpoint.source_id, action=action or verb
+        actor=actor,
+        brain_id=waitpoint.brain_id,
+        source_id=waitpoint.source_id,
+        action=action or verb,
     )
     if waitpoint.parks_run:
         wake_runs_waiting_on(waitpoint.id)

@@ -63,7 +63,7 @@ def _report_stall(workflow: Workflow, coverage: Coverage, eval_codes: list[str])
 def _report_resumed(workflow: Workflow) -> None:
     Watch.objects.filter(workflow=workflow).update(is_stalled=False)
     brain, source_id = workflow.brain, f"stalled:{workflow.id}"
-    close_items(actor=Actor.system(brain), brain=brain, source_id=source_id, action="resumed")
+    close_items(actor=Actor.system(brain), brain_id=brain.id, source_id=source_id, action="resumed")
 
 
 SWEEPS = (Sweep("watch for stalled grading", 30, watch_for_stalls),)

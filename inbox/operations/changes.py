@@ -39,7 +39,7 @@ def move_task(*, actor: Actor, task: Task, to: TaskStatus, verb: str, **values: 
     )
     if was_asking:
         action = verb.replace(" ", "_")
-        close_items(actor=actor, brain=task.brain, source_id=task.reference, action=action)
+        close_items(actor=actor, brain_id=task.brain_id, source_id=task.reference, action=action)
     if to == TaskStatus.AWAITING_APPROVAL:
         _ask_for_approval(task)
     if task.is_settled and task.run_id:

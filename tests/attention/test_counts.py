@@ -68,7 +68,12 @@ def do_something(dice, brain, members):
             lambda: mark_read(actor=actor, item_ids=some),
             lambda: mark_unread(actor=actor, item_ids=some),
             lambda: resolve_items(actor=actor, item_ids=some),
-            lambda: items.close_items(actor=actor, **source, action="approved"),
+            lambda: items.close_items(
+                actor=actor,
+                brain_id=source["brain"].id,
+                source_id=source["source_id"],
+                action="approved",
+            ),
             lambda: items.readdress_items(**source, member=dice.choice([member, None])),
             lambda: items.revise_items(**source, body="Changed", payload={}),
             lambda: items.release_items_of(member),
