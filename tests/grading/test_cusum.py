@@ -1,4 +1,4 @@
-from benchmarks.regression_alarms import bell_shaped, catch_rate, false_alarm_rate
+from benchmarks.regression_alarms import bell_shaped, catch_rate, false_alarm_rate, pass_or_fail
 from grading.cusum import DropTest
 
 
@@ -23,3 +23,8 @@ def test_a_judge_that_always_gave_full_marks_needs_more_than_one_bad_grade_to_al
 
 def test_a_rise_is_no_alarm():
     assert not alarms([45, 55] * 100 + [85, 95] * 100)
+
+
+def test_a_modest_fall_in_the_pass_rate_is_often_caught_in_the_end_and_seldom_imagined():
+    assert catch_rate(pass_or_fail, 300, within=200) > 0.35
+    assert false_alarm_rate(pass_or_fail, 300) < 0.1  # wide, for so few streams
