@@ -109,7 +109,7 @@ def test_a_mailed_link_resets_a_password_once(client, owner, settings, mailoutbo
 
     choose_password(client, link)
 
-    assert "invalid" in Client().get(link).text
+    assert "no longer works" in Client().get(link).text
     sign_in(client, owner, NEW_PASSWORD)
     assert is_signed_in(client)
 
