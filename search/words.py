@@ -6,6 +6,7 @@ Other scripts may have no spaces to begin at, so their words are found anywhere.
 
 import re
 
+from django.db import connection
 from django.db.models import Q
 
 _LATIN = re.compile(r"([A-Za-z0-9]{1,12})[A-Za-z0-9]*")
@@ -17,13 +18,19 @@ _AS_LATIN = str.maketrans("\u0130\u0131\u017f\u212a", "iisk")
 _LEAST_BYTES = 3
 
 
-def holding(word: str, columns: tuple[str, ...]) -> Q:
+def holding(words: list[str], columns: tuple[str, ...]) -> Q:
+    """Each word is in one of the columns."""
+    tests = [("iregex", _pattern_of(word)) for word in words]
+    if connection.vendor == "sqlite":
+        # It calls Python for a pattern, so its own comparison first turns most records down.
+        tests = [("icontains", word) for word in words if word.isascii()] + tests
+    alternatives = ([(f"{column}__{how}", value) for column in columns] for how, value in tests)
+    return Q(*(Q(*each, _connector=Q.OR) for each in alternatives))
+
+
+def _pattern_of(word: str) -> str:
     boundary = "(^|[^a-z0-9])" if _LATIN.match(word.translate(_AS_LATIN)) else ""
-    # A plain comparison turns most records down far sooner, but SQLite's knows only ASCII's cases.
-    lookups = {"icontains": word} if word.isascii() else {}
-    lookups["iregex"] = boundary + re.escape(word)
-    in_each = (Q(*((f"{column}__{how}", v) for how, v in lookups.items())) for column in columns)
-    return Q(*in_each, _connector=Q.OR)
+    return boundary + re.escape(word)
 
 
 def terms_in(text: str) -> set[str]:

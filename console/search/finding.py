@@ -83,7 +83,7 @@ def _excerpt(texts: tuple[str, ...], word: str) -> Expression:
 
     bodies = [text for text in texts if text not in ("title", "name", "path", "code")]
     return Case(
-        *(When(holding(word, (text,)), then=around(text)) for text in bodies),
+        *(When(holding([word], (text,)), then=around(text)) for text in bodies),
         default=Left(texts[0], _EXCERPT_CHARACTERS),
         output_field=TextField(),
     )
