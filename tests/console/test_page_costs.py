@@ -14,7 +14,9 @@ def test_a_page_takes_as_many_queries_for_fifty_rows_as_for_one_and_stays_small(
 
     def costs(rows):
         for number in range(rows):
-            add_run(brain, 50, code=f"agent-{number}", message="refund " * 100, entry=entry)
+            # A search that finds more than the six that it shows stops early, and saves a query.
+            message = ("refund " if number < 5 else "parcel ") * 100
+            add_run(brain, 50, code=f"agent-{number}", message=message, entry=entry)
             add_run(brain, 50, code="HELP", days_ago=number, entry=entry)
         for version in range(min(rows, 3)):
             deploy(workflow("HELP", f"Rule {rows} {version}."))

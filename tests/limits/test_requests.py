@@ -109,9 +109,14 @@ def test_values_are_counted_exactly(value):
     assert not has_more_values(text, than=count)
 
 
+def limit_exports(monkeypatch, values):
+    monkeypatch.setattr("api.otlp.encodings.ORDINARY_EXPORT_VALUES", values // 2)
+    monkeypatch.setattr("api.otlp.encodings.EXPORT_VALUES", values)
+
+
 @pytest.mark.parametrize("encoding", [JSON, PROTOBUF])
 def test_an_export_is_measured_before_it_is_parsed(api, monkeypatch, encoding):
-    monkeypatch.setattr("api.otlp.encodings.EXPORT_VALUES", 200)
+    limit_exports(monkeypatch, 200)
     trace = Trace()
     wordy = trace.chat(2, '"a", ' * 2_000, "Yes")
 
@@ -122,7 +127,7 @@ def test_an_export_is_measured_before_it_is_parsed(api, monkeypatch, encoding):
 
 @pytest.mark.parametrize("body", [b"\n\x7f" + b"\n\x00" * 9, b"\n\x00" * 9 + b"\xff" * 11, b"\x0b"])
 def test_broken_protobuf_is_refused_while_it_is_measured(api, monkeypatch, body):
-    monkeypatch.setattr("api.otlp.encodings.EXPORT_VALUES", 20)
+    limit_exports(monkeypatch, 20)
 
     assert post(api, "/v1/traces", b"\x7a\x40" + b"\n" * 64 + body, PROTOBUF).status_code == 400
 
