@@ -39,7 +39,8 @@ def tool_for(session: Session, call: RequestedCall) -> Tool:
         raise Invalid(reason)
     if not (tool := _find(session, call.name)):
         raise NotFound(f"This brain has no tool named '{call.name}'.")
-    if not call.variable and call.name not in _names_in_view(session):
+    needs_loading = not (call.variable or tool.spec.system)
+    if needs_loading and call.name not in _names_in_view(session):
         raise Forbidden(
             f"The tool '{call.name}' is not loaded yet. Load a skill that lists it with get_skill, "
             "or look it up with find_available_tools, and then call it again."

@@ -212,3 +212,12 @@ def test_an_available_tool_is_refused_until_the_run_has_loaded_it(
 
     assert (early.is_error, late.is_error, len(service.requests)) == (True, False, 1)
     assert "not loaded yet" in early.content
+
+
+def test_an_available_system_tool_needs_no_loading(agent, run, model):
+    agent(available_tools=["list_users"])
+    model.script(call("list_users"), say("Done."))
+
+    (listed,) = steps(run(), "tool")
+
+    assert (listed.is_error, "owner@acme.example" in listed.content) == (False, True)
