@@ -13,7 +13,7 @@ from core.errors import Invalid
 Row = TypeVar("Row")
 Position = tuple[datetime, UUID]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
+INSTANT = timedelta(microseconds=1)
 _HIGHEST_ID = UUID("f" * 32)
 _from_mapping = itemgetter("created_at", "id")
 _from_record = attrgetter("created_at", "id")
@@ -68,11 +68,11 @@ def cursor_after(row: Any) -> str:
 
 def cursor_before(moment: datetime) -> str:
     """Leads to the rows that are older than this."""
-    return _cursor(moment - _TICK, _HIGHEST_ID)
+    return _cursor(moment - INSTANT, _HIGHEST_ID)
 
 
 def _cursor(moment: datetime, last_id: UUID) -> str:
-    return f"{(moment - _EPOCH) // _TICK}_{last_id.hex}"
+    return f"{(moment - _EPOCH) // INSTANT}_{last_id.hex}"
 
 
 def position_of(cursor: str | None) -> Position | None:
@@ -80,6 +80,6 @@ def position_of(cursor: str | None) -> Position | None:
         return None
     ticks, _, last_id = cursor.partition("_")
     try:
-        return _EPOCH + int(ticks) * _TICK, UUID(last_id)
+        return _EPOCH + int(ticks) * INSTANT, UUID(last_id)
     except (ValueError, OverflowError):
         raise Invalid("Use the cursor that the previous page gave.", field="cursor") from None

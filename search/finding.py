@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -10,8 +11,8 @@ from django.db.models import Q, QuerySet
 
 from core.compiled import compiled
 from core.paging import (
+    INSTANT,
     Page,
-    after_cursor,
     cursor_after,
     cursor_before,
     page_from,
@@ -26,6 +27,7 @@ from search.words import beginnings_of, holding
 # One page reads at most this many records that are not indexed, and a stretch for each row that it
 # could show. Its cursor leads on from there, even if it found nothing.
 MOST_UNINDEXED = 5_000
+_EARLIEST, _LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
 Rows = QuerySet[Any, Any]
 
@@ -59,52 +61,53 @@ def find(scope: Scope, words: list[str], *, limit: int, cursor: str | None) -> P
 
 
 class _Search:
+    """Each query bounds its period once at either end. Given two, SQLite may use the wider."""
+
     def __init__(self, scope: Scope, words: list[str], limit: int, cursor: str | None) -> None:
-        self._scope, self._words, self._limit, self._cursor = scope, words, limit, cursor
-        self._rows = after_cursor(scope.rows, cursor).values_list("created_at", "id", named=True)
+        self._scope, self._words, self._limit = scope, words, limit
+        self._rows = scope.rows.values_list("created_at", "id", named=True)
+        self._until = _LATEST
+        if position := position_of(cursor):
+            self._until, last_id = position
+            self._rows = self._rows.exclude(created_at=self._until, id__gte=last_id)
 
     def readings(self) -> Iterator[_Reading]:
         """Newest first: all since the oldest change that the index lacks, then likely stretches."""
         if (source := self._scope.source) is None:
-            yield self._read_through(self._rows)
+            yield self._read_through(since=_EARLIEST)
             return
         ours = Q(source=source.name, owner_id=self._scope.owner_id)
         # Read before the stretches, so that what is indexed in between is not missed by both.
         changed = Change.objects.filter(ours).order_by("at").values_list("at", flat=True).first()
-        if changed:
-            yield self._read_through(self._rows.filter(created_at__gte=changed))
+        if changed and changed <= self._until:
+            yield self._read_through(since=changed)
         if shelf := Shelf.objects.filter(ours).first():
-            yield from self._read_stretches(shelf, before=changed)
+            until = min(self._until, changed - INSTANT) if changed else self._until
+            yield from self._read_stretches(shelf, until)
 
-    def _read_through(self, rows: Rows) -> _Reading:
-        match list(rows.order_by("-created_at", "-id")[MOST_UNINDEXED - 1 : MOST_UNINDEXED + 1]):
+    def _read_through(self, *, since: datetime) -> _Reading:
+        newest_first = _between(self._rows, since, self._until).order_by("-created_at", "-id")
+        match list(newest_first[MOST_UNINDEXED - 1 : MOST_UNINDEXED + 1]):
             case [last, _]:
-                rows = rows.filter(created_at__gte=last.created_at)
-                rows = rows.exclude(created_at=last.created_at, id__lt=last.id)
-                return _Reading(list(self._matches_in(rows)), cursor_after(last))
-        return _Reading(list(self._matches_in(rows)), None)
+                rows = self._rows.exclude(created_at=last.created_at, id__lt=last.id)
+                found = self._matches(rows, last.created_at, self._until)
+                return _Reading(list(found), cursor_after(last))
+        return _Reading(list(self._matches(self._rows, since, self._until)), None)
 
-    def _read_stretches(self, shelf: Shelf, *, before: datetime | None) -> Iterator[_Reading]:
-        rows, stretches = self._rows, shelf.stretches.order_by("-ends_at")
-        if before:
-            rows = rows.filter(created_at__lt=before)
-            stretches = stretches.filter(starts_at__lt=before)
-        if position := position_of(self._cursor):
-            stretches = stretches.filter(starts_at__lte=position[0])
+    def _read_stretches(self, shelf: Shelf, until: datetime) -> Iterator[_Reading]:
+        stretches = shelf.stretches.filter(starts_at__lte=until).order_by("-ends_at")
         if beginnings := beginnings_of(self._words):
             stretches = stretches.filter(id__in=fulltext.filed_under(shelf, beginnings))
-
-        def between(start: datetime, end: datetime) -> Rows:
-            return self._matches_in(rows.filter(created_at__gte=start, created_at__lte=end))
-
-        matches_between = compiled(between, prepare=False)
         likely = list(stretches.values_list("starts_at", "ends_at")[: self._limit + 1])
+        matches_between = compiled(partial(self._matches, self._rows), prepare=False)
         for number, (start, end) in enumerate(likely[: self._limit], start=1):
-            leaves_some = number == self._limit < len(likely)
-            yield _Reading(
-                matches_between(start, end), cursor_before(start) if leaves_some else None
-            )
+            leads_to = cursor_before(start) if number == self._limit < len(likely) else None
+            yield _Reading(matches_between(start, min(end, until)), leads_to)
 
-    def _matches_in(self, rows: Rows) -> Rows:
-        matches = rows.filter(holding(self._words, self._scope.texts))
+    def _matches(self, rows: Rows, start: datetime, end: datetime) -> Rows:
+        matches = _between(rows, start, end).filter(holding(self._words, self._scope.texts))
         return rows_for_page(matches, None, limit=self._limit)
+
+
+def _between(rows: Rows, start: datetime, end: datetime) -> Rows:
+    return rows.filter(created_at__gte=start, created_at__lte=end)

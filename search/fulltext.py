@@ -9,7 +9,7 @@ from search.models import Shelf, Stretch
 
 # PostgreSQL refuses a document of over a megabyte.
 MOST_TERM_BYTES = 900_000
-# No real term has an underscore. This one stands for all of them, in a stretch that has too many.
+# No real term has an underscore. This one stands for all of them.
 _ANY = "_any"
 
 _CREATE = {
@@ -48,8 +48,9 @@ def drop() -> None:
     _execute(_DROP[connection.vendor])
 
 
-def file_under(stretch: Stretch, terms: Collection[str]) -> None:
-    document = " ".join(terms)
+def file_under(stretch: Stretch, terms: Collection[str] | None) -> None:
+    """With no terms, or too many, every search will read the stretch."""
+    document = _ANY if terms is None else " ".join(terms)
     if len(document.encode()) > MOST_TERM_BYTES:
         document = _ANY
     with connection.cursor() as cursor:

@@ -3,23 +3,24 @@
 import random
 import time
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Min, QuerySet
 
+from core.paging import INSTANT
 from core.transactions import atomically
 from search import fulltext
 from search.models import Change, Shelf, Stretch
 from search.sources import SOURCES
-from search.words import terms_in
+from search.words import terms_by_slice
 
 # Fewer new records than this are quicker to read through than to index.
 STRETCH_RECORDS = 256
+MOST_CHARACTERS = 16_000_000
 _MOST_SECONDS = 4  # a large backlog goes over several sweeps
 _CHANGES_AT_ONCE = 10_000
-_RECORDS_IN_MEMORY = 32
-_INSTANT = timedelta(microseconds=1)
+_RECORDS_IN_MEMORY = 8
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class _Rewrite:
     starts_at: datetime
     ends_at: datetime
     replaces: Stretch | None
+    # It was cut short, and the records just after it are in no stretch.
+    leaves_some: bool
 
 
 def index_changes() -> None:
@@ -58,14 +61,18 @@ def _next_rewrite(shelf: Shelf) -> _Rewrite | None:
     changed = list(_changes(shelf).order_by("at").values_list("at", flat=True)[:STRETCH_RECORDS])
     if not changed or (len(changed) < STRETCH_RECORDS and not _is_indexed(shelf, changed[0])):
         return None
-    stale = shelf.stretches.filter(ends_at__gte=changed[0]).order_by("ends_at").first()
-    start = min(changed[0], stale.starts_at) if stale else changed[0]
+    start, end, stale = changed[0], None, None
+    if following := shelf.stretches.filter(ends_at__gte=start).order_by("ends_at").first():
+        if following.starts_at <= start:
+            start, end, stale = following.starts_at, following.ends_at, following
+        else:
+            end = following.starts_at - INSTANT
     records = _records(shelf).filter(created_at__gte=start)
-    records = records.filter(created_at__lte=stale.ends_at) if stale else records
+    records = records.filter(created_at__lte=end) if end else records
     places = list(records.values_list("created_at", flat=True)[: 2 * STRETCH_RECORDS])
-    if len(places) == 2 * STRETCH_RECORDS:
-        return _Rewrite(start, places[STRETCH_RECORDS - 1], stale)
-    return _Rewrite(start, stale.ends_at if stale else max(changed[-1:] + places), stale)
+    if len(places) == 2 * STRETCH_RECORDS and places[STRETCH_RECORDS - 1] != end:
+        return _Rewrite(start, places[STRETCH_RECORDS - 1], stale, leaves_some=True)
+    return _Rewrite(start, end or max(changed[-1:] + places), stale, leaves_some=False)
 
 
 def _perform(shelf: Shelf, rewrite: _Rewrite) -> bool:
@@ -77,26 +84,32 @@ def _perform(shelf: Shelf, rewrite: _Rewrite) -> bool:
     return _store(shelf, rewrite, terms, change_ids)
 
 
-def _terms_of(records: QuerySet[Any], shelf: Shelf) -> set[str]:
+def _terms_of(records: QuerySet[Any], shelf: Shelf) -> set[str] | None:
+    """None if there is too much text to be worth holding up the worker for."""
     terms: set[str] = set()
+    characters = 0
     for texts in records.values_list(*SOURCES[shelf.source].texts).iterator(_RECORDS_IN_MEMORY):
-        terms |= terms_in(" ".join(texts))
-        if len(terms) > fulltext.MOST_TERM_BYTES:  # too many already, however short they are
-            break
+        characters += sum(map(len, texts))
+        if characters > MOST_CHARACTERS:
+            return None
+        for some in terms_by_slice(" ".join(texts)):
+            terms |= some
+            if len(terms) > fulltext.MOST_TERM_BYTES:  # too many, however short they are
+                return None
     return terms
 
 
 @atomically
-def _store(shelf: Shelf, rewrite: _Rewrite, terms: set[str], change_ids: list[int]) -> bool:
+def _store(shelf: Shelf, rewrite: _Rewrite, terms: set[str] | None, change_ids: list[int]) -> bool:
     until = max(rewrite.ends_at, shelf.indexed_until or rewrite.ends_at)
     as_it_was_read = Shelf.objects.filter(id=shelf.id, revision=shelf.revision)
     if not as_it_was_read.update(revision=shelf.revision + 1, indexed_until=until):
         return False
     Change.objects.filter(id__in=change_ids).delete()
+    if rewrite.leaves_some:  # whose own changes may have been cleared long ago
+        left_over = rewrite.ends_at + INSTANT
+        Change.objects.create(source=shelf.source, owner_id=shelf.owner_id, at=left_over)
     if stale := rewrite.replaces:
-        if stale.ends_at > rewrite.ends_at:
-            left_over = rewrite.ends_at + _INSTANT
-            Change.objects.create(source=shelf.source, owner_id=shelf.owner_id, at=left_over)
         fulltext.forget(stale)
         Stretch.objects.filter(id=stale.id).delete()
     stretch = shelf.stretches.create(starts_at=rewrite.starts_at, ends_at=rewrite.ends_at)

@@ -5,11 +5,14 @@ Other scripts may have no spaces to begin at, so their words are found anywhere.
 """
 
 import re
+from collections.abc import Iterator
 
 from django.db import connection
 from django.db.models import Q
 
-_LATIN = re.compile(r"([A-Za-z0-9]{1,12})[A-Za-z0-9]*")
+SLICE_CHARACTERS = 50_000
+_LONGEST_TERM = 12
+_LATIN = re.compile(rf"([A-Za-z0-9]{{1,{_LONGEST_TERM}}})[A-Za-z0-9]*")
 # From every position: four letters of an alphabet, or two characters of a larger script.
 _OTHER = re.compile(r"(?=([\x80-\u07ff]{1,4}|[^\x00-\x7f]{1,2}))")
 # Where case is ignored, these four are the same as Latin letters.
@@ -33,13 +36,19 @@ def _pattern_of(word: str) -> str:
     return boundary + re.escape(word)
 
 
-def terms_in(text: str) -> set[str]:
+def terms_by_slice(text: str) -> Iterator[set[str]]:
+    """A slice takes little memory and lets other threads run. They overlap by the longest term."""
+    for start in range(0, len(text), SLICE_CHARACTERS):
+        yield _terms_in(text[start : start + SLICE_CHARACTERS + _LONGEST_TERM])
+
+
+def _terms_in(text: str) -> set[str]:
     if text.isascii():
         return set(_LATIN.findall(text.lower()))
-    text = text.translate(_AS_LATIN)
+    text = " ".join(set(text.split())).translate(_AS_LATIN)
     return set(map(str.casefold, {*_LATIN.findall(text), *_OTHER.findall(text)}))
 
 
 def beginnings_of(words: list[str]) -> set[str]:
     """In a text that holds these words, each of these begins a term."""
-    return {term for term in terms_in(" ".join(words)) if len(term.encode()) >= _LEAST_BYTES}
+    return {term for term in _terms_in(" ".join(words)) if len(term.encode()) >= _LEAST_BYTES}

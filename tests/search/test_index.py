@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from accounts.actor import Actor
 from engine.retention import remove_old_transcripts
-from search import finding, fulltext, indexing
+from search import finding, fulltext, indexing, words
 from search.finding import Scope, find
 from search.models import Change, Shelf, Stretch
 from search.sources import RUNS
-from search.words import holding
 from tests.console.histories import add_entry, add_run
 from tests.console.people import console_of
 from tests.support.work import sweep
@@ -34,12 +33,11 @@ WORDS += [
 ]
 
 texts = st.lists(st.sampled_from(WORDS), max_size=3).map(" ".join)
-minutes = st.integers(0, 12)
+minutes = st.integers(0, 30)
 actions = st.one_of(
-    st.tuples(st.just("add"), st.lists(st.tuples(minutes, texts), min_size=1, max_size=8)),
+    st.tuples(st.just("add"), st.lists(st.tuples(minutes, texts), min_size=1, max_size=12)),
     st.tuples(st.just("edit"), st.tuples(minutes, texts)),
     st.tuples(st.just("move"), st.tuples(minutes, minutes)),
-    st.tuples(st.just("index"), st.none()),
 )
 queries = st.lists(st.sampled_from([*WORDS, "ref", "fund", "4821", "金"]), min_size=1, max_size=2)
 
@@ -57,10 +55,10 @@ def runs_of(brain):
     return Scope(Run.objects.visible_to(Actor.system(brain)), RUNS.texts, RUNS, brain.id)
 
 
-def found(brain, *words, limit=50):
+def found(brain, *wanted, limit=50):
     ids, cursor = [], None
     while True:
-        page = find(runs_of(brain), list(words), limit=limit, cursor=cursor)
+        page = find(runs_of(brain), list(wanted), limit=limit, cursor=cursor)
         ids += [row.id for row in page.rows]
         if not (cursor := page.next_cursor):
             return ids
@@ -76,10 +74,17 @@ def perform(action, given, like):
         Run.objects.bulk_create(Run(created_at=at(m), input=text, **alike) for m, text in given)
     elif action == "edit":
         Run.objects.filter(created_at=at(given[0])).update(response=given[1])
-    elif action == "move":
-        Run.objects.filter(created_at=at(given[0])).update(created_at=at(given[1]))
     else:
-        index()
+        Run.objects.filter(created_at=at(given[0])).update(created_at=at(given[1]))
+
+
+def assert_every_record_is_accounted_for():
+    """It is in exactly one stretch, or else it is no older than a change that awaits indexing."""
+    stretches = list(Stretch.objects.values_list("starts_at", "ends_at"))
+    changed = min(Change.objects.filter(source="runs").values_list("at", flat=True), default=None)
+    for moment in Run.objects.values_list("created_at", flat=True):
+        holders = sum(start <= moment <= end for start, end in stretches)
+        assert holders == 1 or (holders == 0 and changed and changed <= moment)
 
 
 @settings(
@@ -89,18 +94,21 @@ def perform(action, given, like):
     database=None,
     suppress_health_check=list(HealthCheck),
 )
-@given(history=st.lists(st.tuples(actions, queries), min_size=4, max_size=10))
+@given(history=st.lists(st.tuples(actions, st.booleans(), queries), min_size=4, max_size=10))
 def test_pages_of_results_are_the_plain_query_under_late_records_and_edits(
     brain, monkeypatch, history
 ):
     monkeypatch.setattr(finding, "MOST_UNINDEXED", 5)
     with transaction.atomic():
         like = add_run(brain, created_at=at(-1))
-        for action, words in history:
+        for action, is_indexed, wanted in history:
             perform(*action, like)
-            plain = Run.objects.filter(holding(words, RUNS.texts))
+            if is_indexed:
+                index()
+            plain = Run.objects.filter(words.holding(wanted, RUNS.texts))
             expected = list(plain.order_by("-created_at", "-id").values_list("id", flat=True))
-            assert found(brain, *words, limit=3) == expected
+            assert found(brain, *wanted, limit=3) == expected
+            assert_every_record_is_accounted_for()
         transaction.set_rollback(True)
 
 
@@ -116,6 +124,34 @@ def test_a_word_is_found_from_its_beginning_in_any_case_and_script(brain, is_ind
     assert found(brain, "fund") == []
     assert found(brain, "заказ" if connection.vendor == "sqlite" else "Заказ") == [russian]
     assert found(brain, "返金") == [japanese]
+
+
+def test_late_records_split_their_own_stretch_and_leave_the_later_ones_alone(brain):
+    like = add_run(brain, created_at=at(0), message="needle")
+    perform("add", [(1, "needle"), (9, "needle")], like)
+    for first in (10, 20, 30):
+        index()
+        perform("add", [(first + minute, "needle") for minute in range(3)], like)
+    index()
+    later = set(Stretch.objects.filter(starts_at__gte=at(10)))
+
+    perform("add", [(minute, "needle") for minute in range(2, 8)], like)
+    index()
+
+    assert len(later) == 3
+    assert later < set(Stretch.objects.all())
+    assert len(found(brain, "needle")) == Run.objects.count() == 18
+    assert_every_record_is_accounted_for()
+
+
+def test_a_word_is_found_wherever_a_long_text_is_sliced(brain, monkeypatch):
+    monkeypatch.setattr(words, "SLICE_CHARACTERS", 5)
+    for gap in range(1, 6):
+        add_run(brain, message=f"{' ' * gap}unsatisfactorily отправлен")
+        add_run(brain)
+        index()
+
+    assert len(found(brain, "unsatisfactorily", "отправлен")) == 5
 
 
 def test_a_rare_word_takes_as_many_queries_among_many_stretches_as_among_few(brain):
@@ -145,7 +181,11 @@ def test_another_brains_words_lead_to_none_of_my_stretches(brain, other_brain):
     assert (stretches_of(brain), stretches_of(other_brain)) == (0, 1)
 
 
-def test_a_stretch_with_more_words_than_the_index_takes_is_read_for_every_search(brain):
+@pytest.mark.parametrize("most_characters", [indexing.MOST_CHARACTERS, 1000])
+def test_a_stretch_with_too_many_words_or_too_much_text_is_read_for_every_search(
+    brain, monkeypatch, most_characters
+):
+    monkeypatch.setattr(indexing, "MOST_CHARACTERS", most_characters)
     serials = " ".join(f"serial{number}" for number in range(100_000))
     large = add_run(brain, message=f"{serials} needle").id
     add_run(brain)
