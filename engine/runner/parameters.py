@@ -50,7 +50,12 @@ def bound_values(
 def preset_values(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     """What the declaration and the run add to the model's arguments, secrets apart."""
     values = bound_values(session, tool, arguments)
-    return {p.name: value for p, value in values if not (p.is_exposed or p.secret)}
+    # By where each goes, since a connector's default may have the same name as a parameter.
+    return {
+        f"{p.header} header" if p.header else p.key: value
+        for p, value in values
+        if not (p.is_exposed or p.secret)
+    }
 
 
 def system_arguments(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:

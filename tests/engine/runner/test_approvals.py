@@ -3,7 +3,7 @@
 import pytest
 
 from attention.models import Item, Waitpoint
-from tests.support.declarations import tool
+from tests.support.declarations import connector, tool
 from tests.support.runs import steps
 from tests.support.scripted_model import call, say
 from tests.support.tenants import workflow
@@ -95,3 +95,19 @@ def test_the_approver_sees_the_fixed_and_bound_values_but_no_secret(agent, run, 
     assert '"currency": "GBP"' in shown
     assert '"payee": "ann\\u202e"' in shown
     assert "hunter2" not in shown
+
+
+def test_the_approver_sees_both_a_field_and_a_connectors_header_of_the_same_name(
+    agent, run, model, service
+):
+    default = {"name": "account", "header": "X-Account", "value": "sandbox"}
+    till = connector("till", url=service.url, auth_type="none", request_defaults=[default])
+    api = {"connector": "till", "path": "/refunds"}
+    refund = tool("refund", {"name": "account", "value": "live"}, api=api, requires_approval=True)
+    agent(till | refund, tools=["refund"])
+    model.script(call("refund"))
+    run()
+
+    shown = Item.objects.get().body
+    assert '"account": "live"' in shown
+    assert '"X-Account header": "sandbox"' in shown
