@@ -1,10 +1,11 @@
 """How far the judge can be trusted: the spread of its grades, and its distance from people's."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from statistics import fmean
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from grading.models import Grade, GradeSource
 from grading.scale import HIGHEST, band_of
@@ -37,14 +38,12 @@ class Agreement:
 def grade_spread(workflow: Workflow, since: datetime | None = None) -> list[Bucket]:
     """The latest grades that count, in ten buckets. The last one also holds 100."""
     graded = _runs_of(workflow, since).filter(grading__isnull=False)
-    last_shown = graded.order_by("-created_at").values_list("created_at", flat=True)
-    for oldest in last_shown[LATEST_GRADES - 1 : LATEST_GRADES]:
-        graded = graded.filter(created_at__gte=oldest)
-    counts = dict(graded.values_list("grading").annotate(Count("grading")))
+    latest = graded.order_by("-created_at").values_list("grading", flat=True)[:LATEST_GRADES]
+    counts = Counter(latest)
     buckets = []
     for low in range(0, HIGHEST, BUCKET_WIDTH):
         high = HIGHEST if low + BUCKET_WIDTH == HIGHEST else low + BUCKET_WIDTH - 1
-        buckets.append(Bucket(low, high, sum(counts.get(g, 0) for g in range(low, high + 1))))
+        buckets.append(Bucket(low, high, sum(counts[g] for g in range(low, high + 1))))
     return buckets
 
 
