@@ -6,7 +6,7 @@ import secrets
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 from benchmarks.instance import ORGANISATION, ROOT
@@ -76,14 +76,21 @@ class Calls:
         return functools.partial(self.http.send, "GET", self.filled(path), None, headers)
 
     def page(self, path: str) -> Call:
-        return self.get(f"/console/{path}", self.browser)
+        fetch, expected = self.get(f"/console/{path}", self.browser), catalogue.SHOWN.get(path, b"")
+
+        def checked() -> object:
+            if expected not in (page := cast(bytes, fetch())):
+                raise Refused(f"expected {expected!r} on {path}")
+            return page
+
+        return checked
 
     def form(self, path: str, fields: dict[str, Any]) -> Call:
         body = urlencode(self.filled(fields)).encode()
         headers = self.browser | {"X-CSRFToken": _CSRF_TOKEN, "HX-Request": "true"}
         headers["Content-Type"] = "application/x-www-form-urlencoded"
         path = self.filled(f"/console/{path}")
-        return functools.partial(self.http.send, "POST", path, body, headers, highest_status=302)
+        return functools.partial(self.http.send, "POST", path, body, headers)
 
     def write(self, headers: Mapping[str, str], method: str, path: str, fields: Any) -> Call:
         body = self.filled(fields)

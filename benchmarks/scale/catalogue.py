@@ -125,6 +125,13 @@ PAGES = {
     "search, words that never meet": "search/?q=refund+exchange",
     "search, no match": "search/?q=zebra",
 }
+# So that a search which loses rows is not timed as a quick one.
+SHOWN = {
+    PAGES["search, common word"]: b"<mark>ticket</mark>",
+    PAGES["search, rare word"]: b"<mark>Chargeback</mark>",
+    PAGES["search, one order"]: b"<mark>order</mark>",
+    PAGES["search, no match"]: b"Nothing matches",
+}
 FORMS: dict[str, tuple[str, dict[str, Any]]] = {
     "approve a task": ("cards/{new_task}/approve/", {"revision": 1}),
     "reject a task": ("cards/{new_task}/reject/", {"revision": 1, "reason": "No."}),

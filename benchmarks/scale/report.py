@@ -48,8 +48,10 @@ def _growth(timings: Timings) -> Iterator[str]:
 def _pages(timings: Timings) -> Iterator[str]:
     stock = timings.get(("baseline", STOCK_ADMIN), {})
     pages = {name: each for (interface, name), each in timings.items() if interface == "console"}
-    for column, baseline in sorted(stock.items()):
-        times = {name: each[column]["p50_ms"] / baseline["p50_ms"] for name, each in pages.items()}
+    for column in sorted(stock):
+        # The stock list counts its table, so its time on a large one would be too kind a measure.
+        quickest = min(row["p50_ms"] for row in stock.values() if row["database"] == column[0])
+        times = {name: each[column]["p50_ms"] / quickest for name, each in pages.items()}
         target = "Pages against the stock admin on {} {:,}".format(*column)
         yield from _verdict(target, times, MOST_TIMES_STOCK)
     sizes = {name: max(row["bytes"] for row in each.values()) for name, each in pages.items()}

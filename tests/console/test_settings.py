@@ -196,7 +196,7 @@ def test_more_rows_cost_no_more_queries(page, admin, member, brain):
         return len(made)
 
     before = queries()
-    for number in range(8):
+    for number in range(50):
         member("MEMBER")
         issue_key(actor=Actor.system(brain), brain=brain)
         admin.post("/console/brains/", {"brain": f"z{number}"})
