@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
         ("attention", "0001_initial"),
         ("inbox", "0001_initial"),
         ("search", "0001_initial"),
-        ("workflows", "0004_corrected_runs"),
+        ("workflows", "0001_initial"),
     ]
 
     operations = [migrations.RunPython(start_indexing, stop_indexing)]

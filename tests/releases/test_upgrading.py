@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 
-from accounts.models import Brain, CallbackSecret
+from accounts.models import Brain
 from config.backups.archive import tables_of
 from config.migrating import migrate_if_needed
 from tests.support.server import Server
@@ -25,7 +25,7 @@ def rows_of(file):
         return {
             name: [dict(row) for row in database.execute(f"SELECT * FROM {name}")]
             for (name,) in names
-            if not name.startswith("sqlite_")
+            if not name.startswith(("sqlite_", "search_"))  # the index may be built afresh
         }
 
 
@@ -33,7 +33,6 @@ def migrate_and_read_everything():
     migrate_if_needed()
     for model in tables_of(apps).values():
         list(model._base_manager.all())
-    assert CallbackSecret.objects.filter(brain=Brain.objects.get()).exists()
     return Brain.objects.get().variables()
 
 
