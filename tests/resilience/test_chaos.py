@@ -1,4 +1,5 @@
 import random
+import threading
 import time
 
 import pytest
@@ -17,7 +18,16 @@ def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
     chance = random.Random(tasks)
     orders = [f"{chance.choice(['refund', 'wire'])}-{number}" for number in range(tasks)]
     delays = {order: chance.uniform(0, 0.2) for order in orders}
-    model.script(lambda request: clerk(request).but(delay=0.05))
+    stalls = {}
+
+    def answer(request):
+        # One call stays unanswered, or the wave could be over before a victim has been chosen.
+        position = next(n for n, each in enumerate(model.requests, start=1) if each is request)
+        if killed := stalls.get(position):
+            killed.wait(120)
+        return clerk(request).but(delay=0.05)
+
+    model.script(answer)
     desk.bank.respond = lambda request: time.sleep(delays[request.json["order"]]) or (200, {})
     workers = [start_worker(), start_worker()]
 
@@ -25,10 +35,12 @@ def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
         wave = orders[number::kills]
         # Each task asks the model four times, so this moment falls in the middle of the wave.
         moment = len(model.requests) + chance.randint(1, 3 * len(wave))
+        stalls[moment] = threading.Event()
         desk.file(*wave)
         model.wait_for_requests(moment, timeout=120)
         victim = workers.pop(_busy_one(desk, workers, chance))
         victim.kill()
+        stalls[moment].set()
         workers.append(start_worker())
 
     desk.assert_each_done_once(orders, seconds=900)
