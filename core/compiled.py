@@ -16,7 +16,7 @@ class arrives as it is, and has SQL of its own.
 """
 
 import functools
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date, datetime
 from enum import Enum
 from typing import Any, NamedTuple, ParamSpec, TypeVar
@@ -24,6 +24,7 @@ from uuid import UUID
 
 from django.db import models
 from django.db.models import query
+from django.db.models.base import ModelState
 from django.db.models.utils import create_namedtuple_class
 from django.db.transaction import TransactionManagementError
 
@@ -130,19 +131,34 @@ def _row_maker(rows: Any, compiler: Any) -> Callable[[Any], Any]:
         return functools.partial(tuple.__new__, create_namedtuple_class(*rows._fields))
     if rows._iterable_class is not query.ModelIterable or rows._prefetch_related_lookups:
         raise TypeError("A compiled query gives records or tuples, and prefetches nothing.")
-    positions = compiler.klass_info["select_fields"]
-    own = slice(positions[0], positions[-1] + 1)
-    names = [column.target.attname for column, _, _ in compiler.select[own]]
-    # The stubs describe a later Django, which takes one more argument.
-    related = query.get_related_populators(compiler.klass_info, compiler.select, rows.db)  # type: ignore[call-arg]
-    model, alias, annotations = rows.model, rows.db, compiler.annotation_col_map.items()
+    annotations = list(compiler.annotation_col_map.items())
+    return _record_maker(compiler.klass_info, compiler.select, rows.db, annotations)
+
+
+def _record_maker(
+    described: Any, select: Any, alias: str, annotations: Sequence[tuple[str, int]] = ()
+) -> Callable[[Any], Any]:
+    """As `Model.from_db` does, less its constructor, which is slow and here has nothing to do."""
+    model, positions = described["model"], described["select_fields"]
+    columns = {select[position][0].target.attname: position for position in positions}
+    columns.update(annotations)
+    key = columns[model._meta.pk.attname]
+    related = [
+        (_record_maker(each, select, alias), each["local_setter"], each["remote_setter"])
+        for each in described.get("related_klass_infos", ())
+    ]
 
     def record_from(row: Any) -> Any:
-        record = model.from_db(alias, names, row[own])
-        for each in related:
-            each.populate(row, record)
-        for name, position in annotations:
-            setattr(record, name, row[position])
+        if row[key] is None:  # an outer join found nothing
+            return None
+        record = model.__new__(model)
+        record._state = state = ModelState()
+        state.adding, state.db = False, alias
+        vars(record).update(zip(columns, map(row.__getitem__, columns.values()), strict=True))
+        for other_from, link, link_back in related:
+            link(record, other := other_from(row))
+            if other is not None:
+                link_back(other, record)
         return record
 
     return record_from

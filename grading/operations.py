@@ -1,6 +1,5 @@
 """Giving and correcting grades. A person's correction counts until someone clears it."""
 
-import copy
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +14,7 @@ from core.transactions import atomically
 from grading.models import Grade, GradeSource
 from grading.queries import judge_grade
 from grading.scale import band_of, parse_grade
-from grading.tallies import retally
+from grading.tallies import as_counted, retally
 from inbox.models import Entry
 from workflows.models import Run
 from workflows.queries.runs import find_run
@@ -95,6 +94,6 @@ def _keep(
 
 
 def _count(run: Run, grade: int | None, **values: Any) -> None:
-    as_it_was = copy.copy(run)
+    as_it_was = as_counted(run)
     run.change(grading=grade, band=band_of(grade), **values)
     retally(run.brain, added=[run], removed=[as_it_was])

@@ -7,7 +7,7 @@ the zone it was counted in: after a change of zone, readers use the runs until i
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 from uuid import UUID
 
@@ -40,7 +40,21 @@ class DayTotals(NamedTuple):
     total: int
 
 
-def retally(brain: Brain, *, added: Iterable[Run] = (), removed: Iterable[Run] = ()) -> None:
+class AsCounted(NamedTuple):
+    """What the tallies know of a run. Take it before a change, to remove the run as it was."""
+
+    workflow_id: UUID
+    created_at: datetime
+    grading: int | None
+
+
+def as_counted(run: Run) -> AsCounted:
+    return AsCounted(run.workflow_id, run.created_at, run.grading)
+
+
+def retally(
+    brain: Brain, *, added: Iterable[Run] = (), removed: Iterable[Run | AsCounted] = ()
+) -> None:
     """Count these runs in or out. A changed run is removed as it was and added as it is."""
     changes: defaultdict[tuple[UUID, date], list[int]] = defaultdict(lambda: [0, 0, 0])
     for sign, runs in ((1, added), (-1, removed)):
