@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from benchmarks.peers import phases
@@ -13,11 +15,14 @@ from benchmarks.peers.signalbox_peer import Signalbox
 from benchmarks.peers.targets import comparison
 from benchmarks.postgres import own_postgres
 from benchmarks.results import DEFAULT_WORK, keep, kept_in
+from benchmarks.timing import Figures
 
 PEERS: dict[str, type[Peer]] = {each.name: each for each in (Signalbox, Phoenix, MLflow, Prefect)}
 # Seeding comes first, so that no cold start includes compiling bytecode.
 USUAL = (phases.seed, phases.reads, phases.writes, phases.latencies, phases.footprint)
 PHASES = {phase.__name__: phase for phase in (*USUAL, phases.crash)}
+# All the servers are up and take a round each, so that a slow minute slows them all alike.
+IN_TURNS = (phases.reads, phases.writes)
 
 
 def main() -> None:
@@ -37,12 +42,19 @@ def main() -> None:
         peers = [PEERS[name](work, port) for name in options.peers]
         for peer in peers:
             peer.install(options.python)
-        # A phase at a time, so that the figures which are compared are taken close together.
-        for phase in options.phases:
-            for peer in peers:
-                for measure, figures in PHASES[phase](peer):
-                    keep(results, {"peer": peer.name, "measure": measure} | figures)
+        for phase in (PHASES[name] for name in options.phases):
+            each = [_labelled(peer, phase(peer)) for peer in peers]
+            for figures in _in_turns(each) if phase in IN_TURNS else chain(*each):
+                keep(results, figures)
     print(comparison(kept_in(results)))
+
+
+def _labelled(peer: Peer, results: phases.Results) -> Iterator[Figures]:
+    return ({"peer": peer.name, "measure": measure} | figures for measure, figures in results)
+
+
+def _in_turns(each: list[Iterator[Figures]]) -> Iterator[Figures]:
+    return (figures for turn in zip_longest(*each) for figures in turn if figures)
 
 
 if __name__ == "__main__":
