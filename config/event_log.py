@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
+from core.statements import execute_each
+
 _REFUSAL = "The event log is append-only."
 
 _SEAL = {
@@ -31,11 +33,11 @@ _UNSEAL = {
 
 
 def seal() -> None:
-    _execute(_SEAL)
+    execute_each(_SEAL[connection.vendor])
 
 
 def unseal() -> None:
-    _execute(_UNSEAL)
+    execute_each(_UNSEAL[connection.vendor])
 
 
 @contextmanager
@@ -45,9 +47,3 @@ def unsealed() -> Iterator[None]:
         unseal()
         yield
         seal()
-
-
-def _execute(statements: dict[str, list[str]]) -> None:
-    with connection.cursor() as cursor:
-        for statement in statements[connection.vendor]:
-            cursor.execute(statement)

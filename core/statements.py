@@ -38,6 +38,13 @@ def execute(
         return Outcome(cursor.fetchall(), cursor.rowcount)
 
 
+def execute_each(statements: Sequence[str]) -> None:
+    """For statements that run once and take no values, such as those that define a trigger."""
+    with current_database().cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)
+
+
 def _execute_on_postgresql(
     database: Any, sql: str, values: Sequence[Any], prepare: bool
 ) -> Outcome:

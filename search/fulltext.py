@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db import connection
 from django.db.models.expressions import RawSQL
 
+from core.statements import execute_each
 from search.models import Shelf, Stretch
 
 # PostgreSQL refuses a document of over a megabyte.
@@ -41,11 +42,11 @@ _SYNTAX = {"sqlite": ('"{}"*', " AND ", " OR "), "postgresql": ("'{}':*", " & ",
 
 
 def create() -> None:
-    _execute(_CREATE[connection.vendor])
+    execute_each(_CREATE[connection.vendor])
 
 
 def drop() -> None:
-    _execute(_DROP[connection.vendor])
+    execute_each(_DROP[connection.vendor])
 
 
 def file_under(stretch: Stretch, terms: Collection[str] | None) -> None:
@@ -75,9 +76,3 @@ def filed_under(shelf: Shelf, beginnings: Collection[str]) -> RawSQL:
 
 def _term_of(shelf: Shelf) -> str:
     return f"_shelf{shelf.id}"
-
-
-def _execute(statements: list[str]) -> None:
-    with connection.cursor() as cursor:
-        for statement in statements:
-            cursor.execute(statement)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from django.db import connection
 
+from core.statements import execute_each
 from search.sources import SOURCES, Source
 
 _NOTE = "INSERT INTO search_change (source, owner_id, at)"
@@ -15,19 +16,19 @@ _NOTE = "INSERT INTO search_change (source, owner_id, at)"
 
 def install() -> None:
     remove()
-    _execute([statement for source in SOURCES.values() for statement in _creation(source)])
+    execute_each([statement for source in SOURCES.values() for statement in _creation(source)])
 
 
 def remove() -> None:
     on_sqlite = connection.vendor == "sqlite"
     dropping = "DROP TRIGGER IF EXISTS {}" if on_sqlite else "DROP FUNCTION IF EXISTS {} CASCADE"
     names = (f"note_{name}_{event}" for name in SOURCES for event in ("added", "edited"))
-    _execute([dropping.format(name) for name in names])
+    execute_each([dropping.format(name) for name in names])
 
 
 def note_every_record() -> None:
     """For records that were written while there were no triggers."""
-    _execute(
+    execute_each(
         [f"{_NOTE} {_place(each, _table(each))} FROM {_table(each)}" for each in SOURCES.values()]
     )
 
@@ -56,9 +57,3 @@ def _place(source: Source, row: str) -> str:
 
 def _table(source: Source) -> str:
     return source.model._meta.db_table
-
-
-def _execute(statements: list[str]) -> None:
-    with connection.cursor() as cursor:
-        for statement in statements:
-            cursor.execute(statement)
