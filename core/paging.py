@@ -45,12 +45,6 @@ def page_from(found: list[Row], *, limit: int) -> Page[Row]:
     return Page(found[:limit], cursor_after(found[limit - 1]) if len(found) > limit else None)
 
 
-def after_cursor(
-    rows: QuerySet[Any, Row], cursor: str | None, *, oldest_first: bool = False
-) -> QuerySet[Any, Row]:
-    return _beyond(rows, position_of(cursor), oldest_first)
-
-
 def _beyond(
     rows: QuerySet[Any, Row], position: Position | None, oldest_first: bool
 ) -> QuerySet[Any, Row]:
