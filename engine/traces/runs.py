@@ -1,6 +1,5 @@
 """Keeping each trace's run in step with the spans that have arrived so far."""
 
-import copy
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,7 @@ from accounts.actor import Actor
 from core.bulk import insert_all
 from core.text import storable
 from engine.runs.recording import workflow_reported_to
-from grading.tallies import retally
+from grading.tallies import as_counted, retally
 from workflows.models import INCOMPLETE, Origin, Run, RunStatus, Workflow
 from workflows.operations.marks import note_outside_version
 from workflows.queries.traces import stored_spans
@@ -67,7 +66,7 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
     runs, as_they_were = [], []
     for arrival in arrivals:
         if run := existing.get(arrival.trace_id):
-            as_they_were.append(copy.copy(run))
+            as_they_were.append(as_counted(run))
         else:
             run = Run(brain_id=brain.id, origin=Origin.TRACE, trace_id=arrival.trace_id)
         run.workflow = workflows[arrival.outline.name]
