@@ -64,14 +64,14 @@ class Actor:
         )
 
     @classmethod
-    def system(cls, scope: Brain | Organisation, name: str = "Signalbox") -> Self:
+    def system(cls, within: Brain | Organisation, name: str = "Signalbox") -> Self:
         """The engine, or whoever runs a command on the server."""
-        brain = scope if isinstance(scope, Brain) else None
+        brain = within if isinstance(within, Brain) else None
         return cls(
             kind=ActorKind.SYSTEM,
             id=None,
             name=name,
-            organisation_id=brain.organisation_id if brain else scope.id,
+            organisation_id=brain.organisation_id if brain else within.id,
             permissions=frozenset(Permission),
             brain=brain,
         )

@@ -1,38 +1,44 @@
 """Writing and reading the event log."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from accounts.actor import Actor
-from accounts.models import Brain, Event, Record
+from accounts.models import Brain, Event, EventText, Record
 from core.text import storable_json
 
 
-def record_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> Event:
-    return new_event(actor=actor, subject=subject, verb=verb, **detail).insert()
+def record_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> None:
+    store_events([new_event(actor=actor, subject=subject, verb=verb, **detail)])
 
 
 def new_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> Event:
     """An unsaved event, for operations that store many at once."""
-    return Event(
+    event = Event(
         organisation_id=actor.organisation_id,
         brain_id=subject.id if isinstance(subject, Brain) else getattr(subject, "brain_id", None),
         actor_kind=actor.kind,
         actor_id=actor.id,
-        actor_name=actor.name,
-        subject_type=subject._meta.model_name or "",
+        subject_type=subject.subject_type,
         subject_id=subject.id,
-        subject_label=subject.label,
         verb=verb,
-        detail=storable_json(
-            {key: each for key, each in detail.items() if each is not None and each != ""}
-        ),
     )
+    given = {key: each for key, each in detail.items() if each is not None and each != ""}
+    event.text = EventText(
+        actor_name=actor.name, subject_label=subject.label, detail=storable_json(given)
+    )
+    return event
+
+
+def store_events(events: Sequence[Event]) -> None:
+    Event.objects.bulk_create(events)
+    EventText.objects.bulk_create(event.text for event in events)
 
 
 def events_visible_to(actor: Actor) -> QuerySet[Event]:
-    events = Event.objects.filter(organisation_id=actor.organisation_id)
+    events = Event.objects.select_related("text").filter(organisation_id=actor.organisation_id)
     return events.filter(brain_id=actor.brain.id) if actor.brain else events
 
 

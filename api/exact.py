@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import IO, Any
 
 from api.encoding import JsonParser, JsonRenderer
-from attention.arguments import parse_exactly
+from approvals.arguments import parse_exactly
 
 
 def as_exact_json(value: object) -> bytes:

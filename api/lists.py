@@ -1,7 +1,6 @@
 """Lists as arrays, newest first, with the next page in a Link header."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,12 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.actor import Actor
-from accounts.models.scoped import BrainRecord, Reach, reach_of
+from accounts.models.scoped import BrainRecord
 from api.bodies import whole_number
-from core.compiled import compiled
 from core.filtering import Filters
 from core.limits import PAGE_ROWS
-from core.paging import Page, Position, page_from, page_of, position_of, rows_for_page
+from core.paging import Page, page_of
 
 Rows = QuerySet[Any, Any]
 Describe = Callable[[Any], object]
@@ -28,27 +26,14 @@ class Listing:
         self, model: type[BrainRecord], filters: type[Filters], select: Callable[[Rows], Rows]
     ) -> None:
         self._model, self._filters, self._select = model, filters, select
-        self._reader_of = lru_cache(16)(self._compile)
 
     def response(self, request: Request, actor: Actor, describe: Describe) -> Response:
         page = self.page(actor, request.query_params, _limit_in(request))
         return _response(request, page, describe)
 
     def page(self, actor: Actor, query: Mapping[str, Any], limit: int) -> Page[Any]:
-        choices, cursor = self._filters.choices_in(query), query.get("cursor")
-        if choices is None:
-            rows = self._filters(query, actor=actor).matching()
-            return page_of(self._select(rows), limit=limit, cursor=cursor)
-        found = self._reader_of(limit)(reach_of(actor), position_of(cursor), **choices)
-        return page_from(found, limit=limit)
-
-    def _compile(self, limit: int) -> Callable[..., list[Any]]:
-        def page(reach: Reach, position: Position | None, /, **choices: Any) -> Rows:
-            rows = self._model.objects.within(*reach).filter(**choices)
-            return rows_for_page(self._select(rows), position, limit=limit)
-
-        # A plan that suits a common status could read the whole table for a rare one.
-        return compiled(page, prepare=False)
+        rows = self._filters(query, actor=actor).matching()
+        return page_of(self._select(rows), limit=limit, cursor=query.get("cursor"))
 
 
 def list_response(request: Request, rows: Rows, describe: Describe) -> Response:

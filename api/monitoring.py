@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from engine.health import gauges
-from engine.jobs.heartbeats import worker_is_alive
+from worker.health import gauges
+from worker.heartbeats import worker_is_alive
 
 
 @require_safe

@@ -7,12 +7,12 @@ a hundred times means that the cost grows with the square of the size.
 import time
 from collections.abc import Callable
 
-from attention.failures import fingerprint
+from brains.templates import render
 from core.diffs import hunks
 from core.markdown import render_markdown
 from core.masking import mask_secrets
 from core.text import reveal
-from workflows.templates import render
+from feed.failures import fingerprint
 
 SMALL, LARGE = 10_000, 100_000
 TRIES = 3

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from core.statements import execute_each
+from core.transactions import execute_each
 
 _REFUSAL = "The event log is append-only."
 

@@ -16,13 +16,20 @@ _SHORTEST_SECRET = 8
 _OWN_PACKAGES = (
     "accounts",
     "api",
-    "attention",
+    "approvals",
+    "brains",
     "config",
     "console",
     "core",
+    "demo",
     "engine",
+    "feed",
     "grading",
     "inbox",
+    "runner",
+    "search",
+    "traces",
+    "worker",
     "workflows",
 )
 _SECRET_SHAPES = re.compile(

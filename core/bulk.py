@@ -8,8 +8,6 @@ from typing import Any
 import orjson
 from django.db import connection, models
 
-from core.statements import current_database, execute
-
 
 def insert_all(
     rows: Sequence[models.Model], *, matching: Sequence[str] = (), updating: Sequence[str] = ()
@@ -22,7 +20,7 @@ def insert_all(
         return
     model = type(rows[0])
     if connection.vendor != "postgresql":
-        model._base_manager.bulk_create(
+        model._default_manager.bulk_create(
             rows, update_conflicts=bool(matching), unique_fields=matching, update_fields=updating
         )
         return
@@ -39,7 +37,8 @@ def insert_all(
     values_of = operator.attrgetter(*(field.attname for field in fields))
     records = [dict(zip(columns, values_of(row), strict=True)) for row in rows]
     document = orjson.dumps(records, default=_as_literal).decode()
-    execute(current_database(), sql, [document], prepare=False)
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [document])
 
 
 def _as_literal(value: Any) -> str:

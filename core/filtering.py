@@ -68,17 +68,6 @@ class Filters(FilterSet):
     def visible(self) -> QuerySet[Any]:
         raise NotImplementedError
 
-    @classmethod
-    def choices_in(cls, data: Mapping[str, Any]) -> dict[str, str] | None:
-        """The chosen values by column, if the data holds valid choices and no other filter."""
-        given = [(each, data[name]) for name, each in cls.base_filters.items() if data.get(name)]
-        if not all(type(each) is OneOf for each, _ in given):
-            return None
-        try:
-            return {each.field_name: each.field.clean(value) for each, value in given}
-        except forms.ValidationError:
-            return None
-
     def matching(self) -> QuerySet[Any]:
         for field, messages in self.errors.items():
             raise Invalid(messages[0], field=field)

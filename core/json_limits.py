@@ -28,11 +28,11 @@ def _separators_in(text: bytes) -> int:
 
 
 def _outside_strings(text: bytes) -> bytes:
-    """Taken a stretch at a time, so that millions of short strings are never held at once."""
+    """Taken a chunk at a time, so that millions of short strings are never held at once."""
     text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
-    stretch, parts, is_inside = 1 << 16, [], 0
-    for start in range(0, len(text), stretch):
-        pieces = text[start : start + stretch].split(b'"')
+    chunk, parts, is_inside = 1 << 16, [], 0
+    for start in range(0, len(text), chunk):
+        pieces = text[start : start + chunk].split(b'"')
         parts.append(b"".join(pieces[is_inside::2]))
         is_inside = (is_inside + len(pieces) - 1) % 2
     return b"".join(parts)

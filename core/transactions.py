@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
@@ -59,3 +59,10 @@ def _is_bad_luck(error: DatabaseError) -> bool:
     if isinstance(error, IntegrityError):
         return "reference" in str(error)
     return getattr(error.__cause__, "sqlstate", None) == _DEADLOCK
+
+
+def execute_each(statements: Iterable[str]) -> None:
+    """For statements that run once and take no values, such as those that define a trigger."""
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)

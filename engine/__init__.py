@@ -1,1 +1,1 @@
-"""Use cases that span packages, and running things."""
+"""Use cases that join several of the packages below it."""

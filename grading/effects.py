@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from uuid import UUID
 
 from django.db import connection
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
-from core.compiled import compiled
 from grading.statistics import Sample, interval_of_difference
 from inbox.models import Entry
 from workflows.models import Run, Workflow, WorkflowChange
@@ -91,7 +89,7 @@ class Effect:
 
 def change_effects(workflow: Workflow, since: datetime | None = None) -> list[Effect]:
     """The workflow's changes, oldest first. `since` picks changes; it never narrows a period."""
-    if not _a_change(workflow.id, since or _FIRST):
+    if not workflow.changes.filter(at__gte=since or _FIRST).exists():
         return []  # planning the query below costs more than the rest of a trend
     as_stored = connection.ops.adapt_datetimefield_value
     parameters = {
@@ -126,11 +124,6 @@ def effects_of_entry(entry: Entry) -> list[Effect]:
     ]
     prefetch_related_objects([effect.change for effect in effects], "release")
     return sorted(effects, key=lambda effect: (effect.change.at, effect.change.workflow.code))
-
-
-@compiled
-def _a_change(workflow_id: UUID, since: datetime) -> QuerySet[WorkflowChange]:
-    return WorkflowChange.objects.filter(workflow=workflow_id, at__gte=since).only("id")[:1]
 
 
 def _sample(totals: str) -> Sample:

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.models import Finder
 from accounts.permissions import Permission
 from core import limits
 from core.errors import Conflict, Forbidden
@@ -19,7 +18,7 @@ from inbox.models import Entry
 from workflows.models import Run
 from workflows.queries.runs import find_run
 
-_RUNS_TO_GRADE = Finder(
+_RUNS_TO_GRADE = (
     Run.objects.select_for_update(no_key=True, of=["self"])
     .select_related("workflow")
     .defer("input", "frozen", "variables", "caused_by", "draft")

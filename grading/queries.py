@@ -11,7 +11,6 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from accounts.models import Brain
-from core.compiled import compiled
 from core.errors import Invalid
 from grading.models import DailyTally, Grade, GradeSource
 from grading.tallies import DayTotals, totals_from_runs
@@ -90,7 +89,6 @@ def _totals(
     return totals
 
 
-@compiled
 def _daily_sums(
     workflow_ids: tuple[UUID, ...], days: tuple[date, date]
 ) -> QuerySet[DailyTally, tuple[Any, ...]]:

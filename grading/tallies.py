@@ -16,7 +16,6 @@ from django.db.models import Count, F, QuerySet, Sum
 from django.db.models.functions import Coalesce, TruncDate
 
 from accounts.models import Brain
-from core.statements import current_database, execute
 from core.transactions import atomically
 from grading.models import DailyTally
 from workflows.models import Run, Workflow
@@ -67,8 +66,9 @@ def retally(
     lane = threading.get_native_id() % _LANES
     for (workflow_id, day), change in sorted(changes.items()):
         if any(change):
-            values = [workflow_id.hex, str(day), brain.timezone, lane, *change]
-            execute(current_database(), _ADD, values)
+            values: list[str | int] = [workflow_id.hex, str(day), brain.timezone, lane, *change]
+            with connection.cursor() as cursor:
+                cursor.execute(_ADD, values)
 
 
 def totals_from_runs(runs: QuerySet[Run], brain: Brain) -> list[DayTotals]:

@@ -8,22 +8,19 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from accounts.actor import Actor
-from accounts.models import Finder
 from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
 from workflows.models import Origin, Run, Workflow
 from workflows.queries.runs import outermost
 
 RECORD_LENGTH = 200
-_ENTRIES = Finder(Entry.objects.all())
-_TASKS = Finder(Task.objects.select_related("workflow", "assignee__user"))
 
 
 def find_entry(actor: Actor, name: str | UUID) -> Entry:
-    return _ENTRIES.find(actor, name)
+    return Entry.objects.visible_to(actor).find(name)
 
 
 def find_task(actor: Actor, name: str | UUID) -> Task:
-    return _TASKS.find(actor, name)
+    return Task.objects.visible_to(actor).select_related("workflow", "assignee__user").find(name)
 
 
 def tasks_of(entry: Entry) -> QuerySet[Task]:
@@ -48,7 +45,7 @@ def open_task_counts(actor: Actor) -> dict[UUID | None, int]:
     return dict(tasks.values_list("workflow").annotate(Count("workflow")))
 
 
-def entry_scope(entry: Entry) -> dict[str, str]:
+def entry_context(entry: Entry) -> dict[str, str]:
     """The entry as prompts see it."""
     return {
         "reference": entry.reference,
@@ -61,7 +58,7 @@ def entry_scope(entry: Entry) -> dict[str, str]:
     }
 
 
-def task_scope(task: Task) -> dict[str, str]:
+def task_context(task: Task) -> dict[str, str]:
     """The task as prompts see it."""
     return {
         "reference": task.reference,

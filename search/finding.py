@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from core.compiled import compiled
 from core.paging import (
     INSTANT,
     Page,
@@ -99,10 +97,9 @@ class _Search:
         if beginnings := beginnings_of(self._words):
             stretches = stretches.filter(id__in=fulltext.filed_under(shelf, beginnings))
         likely = list(stretches.values_list("starts_at", "ends_at")[: self._limit + 1])
-        matches_between = compiled(partial(self._matches, self._rows), prepare=False)
         for number, (start, end) in enumerate(likely[: self._limit], start=1):
             leads_to = cursor_before(start) if number == self._limit < len(likely) else None
-            yield _Reading(matches_between(start, min(end, until)), leads_to)
+            yield _Reading(list(self._matches(self._rows, start, min(end, until))), leads_to)
 
     def _matches(self, rows: Rows, start: datetime, end: datetime) -> Rows:
         matches = _between(rows, start, end).filter(holding(self._words, self._scope.texts))

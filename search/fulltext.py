@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import connection
 from django.db.models.expressions import RawSQL
 
-from core.statements import execute_each
+from core.transactions import execute_each
 from search.models import Shelf, Stretch
 
 # PostgreSQL refuses a document of over a megabyte.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from accounts.models import Record
-from attention.models import Item
+from feed.models import Item
 from inbox.models import Entry, Task
 from workflows.models import Run
 

@@ -6,17 +6,24 @@ must call `install` again.
 
 from collections.abc import Iterator
 
+from django.apps.registry import Apps
 from django.db import connection
 
-from core.statements import execute_each
+from core.transactions import execute_each
 from search.sources import SOURCES, Source
 
 _NOTE = "INSERT INTO search_change (source, owner_id, at)"
 
 
-def install() -> None:
+def install(apps: Apps) -> None:
     remove()
-    execute_each([statement for source in SOURCES.values() for statement in _creation(source)])
+    execute_each(
+        [
+            statement
+            for source in SOURCES.values()
+            for statement in _creation(source, _table(source, apps))
+        ]
+    )
 
 
 def remove() -> None:
@@ -26,14 +33,13 @@ def remove() -> None:
     execute_each([dropping.format(name) for name in names])
 
 
-def note_every_record() -> None:
+def note_every_record(apps: Apps) -> None:
     """For records that were written while there were no triggers."""
-    execute_each(
-        [f"{_NOTE} {_place(each, _table(each))} FROM {_table(each)}" for each in SOURCES.values()]
-    )
+    tables = {source: _table(source, apps) for source in SOURCES.values()}
+    execute_each(f"{_NOTE} {_place(each, table)} FROM {table}" for each, table in tables.items())
 
 
-def _creation(source: Source) -> Iterator[str]:
+def _creation(source: Source, table: str) -> Iterator[str]:
     columns = (*source.texts, "created_at")
     differs = " OR ".join(f"OLD.{column} <> NEW.{column}" for column in columns)
     new, old = _place(source, "NEW"), _place(source, "OLD")
@@ -42,7 +48,7 @@ def _creation(source: Source) -> Iterator[str]:
         (f"note_{source.name}_added", "INSERT", "true", new),
         (f"note_{source.name}_edited", edit, differs, f"{new} UNION {old}"),
     ):
-        head = f"CREATE TRIGGER {name} AFTER {event} ON {_table(source)} FOR EACH ROW"
+        head = f"CREATE TRIGGER {name} AFTER {event} ON {table} FOR EACH ROW"
         if connection.vendor == "sqlite":
             yield f"{head} WHEN {condition} BEGIN {_NOTE} {places}; END"
         else:
@@ -55,5 +61,6 @@ def _place(source: Source, row: str) -> str:
     return f"SELECT '{source.name}', {row}.{source.owner}, {row}.created_at"
 
 
-def _table(source: Source) -> str:
-    return source.model._meta.db_table
+def _table(source: Source, apps: Apps) -> str:
+    """As it is named at this point in the migrations."""
+    return str(apps.get_model(source.model._meta.label)._meta.db_table)

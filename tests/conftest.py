@@ -22,6 +22,8 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server
 from tests.support.tenants import deploy_files
 
+pytest_plugins = ["tests.support.asking"]
+
 DAY_SECONDS = 24 * 60 * 60
 
 

@@ -20,7 +20,7 @@ This page is generated from the registry.
 
 
 def tool_reference():
-    tools = import_string("engine.tools.registry.TOOLS").values()
+    tools = import_string("runner.tools.registry.TOOLS").values()
     return OPENING + "".join(_section(tool) for tool in tools)
 
 

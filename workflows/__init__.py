@@ -1,1 +1,1 @@
-"""What a brain is made of, release by release, and the record of every run."""
+"""Releases, workflows, runs and steps."""

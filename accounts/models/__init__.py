@@ -1,9 +1,9 @@
 from accounts.models.brains import Brain, LearningMode
 from accounts.models.callbacks import CallbackSecret
-from accounts.models.events import ActorKind, Event
+from accounts.models.events import ActorKind, Event, EventText
 from accounts.models.people import Member, Organisation, Role, User
 from accounts.models.records import Record
-from accounts.models.scoped import BrainRecord, Finder, ReferencedRecord, Scoped
+from accounts.models.scoped import BrainRecord, ReferencedRecord, Scoped
 from accounts.models.tokens import BrainKey, Invitation, PersonalToken
 
 __all__ = [
@@ -13,7 +13,7 @@ __all__ = [
     "BrainRecord",
     "CallbackSecret",
     "Event",
-    "Finder",
+    "EventText",
     "Invitation",
     "LearningMode",
     "Member",

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
@@ -12,18 +14,15 @@ class ActorKind(models.TextChoices):
 
 
 class Event(Record):
-    """Who did what, and when. Rows are only ever added, and outlive what they name."""
+    """Who did what and when, as ids. Rows are only ever added, and outlive what they name."""
 
     organisation_id = models.UUIDField()
     brain_id = models.UUIDField(null=True)
     actor_kind = models.CharField(max_length=10, choices=ActorKind)
     actor_id = models.UUIDField(null=True)
-    actor_name = models.TextField()
     subject_type = models.CharField(max_length=40)
     subject_id = models.UUIDField()
-    subject_label = models.TextField()
     verb = models.CharField(max_length=60)
-    detail = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
 
     class Meta:
         indexes = [
@@ -36,3 +35,24 @@ class Event(Record):
                 name="events_of_subject",
             ),
         ]
+
+    @property
+    def actor_name(self) -> str:
+        return self.text.actor_name
+
+    @property
+    def subject_label(self) -> str:
+        return self.text.subject_label
+
+    @property
+    def detail(self) -> dict[str, Any]:
+        return dict(self.text.detail)
+
+
+class EventText(models.Model):
+    """An event's words. They are kept beside the append-only table, where they can be erased."""
+
+    event = models.OneToOneField(Event, models.PROTECT, primary_key=True, related_name="text")
+    actor_name = models.TextField()
+    subject_label = models.TextField()
+    detail = models.JSONField(default=dict, encoder=DjangoJSONEncoder)

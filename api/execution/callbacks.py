@@ -5,7 +5,7 @@ from rest_framework.response import Response
 
 from api.bodies import Shape, Text
 from api.execution.view import ExecutionView
-from engine.callbacks import callback_secret
+from engine.runs.callbacks import callback_secret
 
 
 class CallbackSecretShape(Shape):

@@ -20,8 +20,8 @@ from api.idempotency import IDEMPOTENCY_KEY, once
 from core.errors import Conflict, Forbidden, NotFound
 from core.streams import SERVER_STOPPING, event_stream
 from core.threads import in_database
-from engine.chat import Turn, abandon_turn, close_chat, send_message, start_chat, stop_turn
-from engine.live import Event, events_of
+from runner.chat import Turn, abandon_turn, close_chat, send_message, start_chat, stop_turn
+from runner.live import Event, events_of
 from workflows.models import Run, RunStatus
 from workflows.queries.runs import find_run
 

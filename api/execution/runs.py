@@ -14,7 +14,7 @@ from api.execution.previews import RESPONSE_PREVIEW, previewed, whole
 from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY
 from api.lists import Listing, list_parameters
-from engine.evals import start_eval
+from engine.runs.evals import start_eval
 from engine.runs.recording import record_run
 from grading.operations import grade_run
 from workflows.filters import RunFilter

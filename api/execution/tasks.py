@@ -17,11 +17,11 @@ from api.lists import Listing, list_parameters
 from api.views import answer_later
 from core.errors import Invalid, NotFound
 from core.threads import in_database
-from engine.inbox import update_task
-from engine.settling import until_settled_or_parked
+from engine.tasks import update_task
 from inbox.filters import TaskFilter
 from inbox.models import Task, TaskStatus
 from inbox.operations.tasks import add_task
+from inbox.polling import until_settled_or_parked
 from inbox.queries import find_entry, find_task
 from workflows.queries.releases import definition_of
 

@@ -6,9 +6,9 @@ from rest_framework.response import Response
 
 from api.bodies import Shape, Text
 from api.execution.view import ExecutionView
+from traces.queries.telemetry import telemetry_of
 from workflows.models import RunStatus
 from workflows.queries.runs import find_run
-from workflows.queries.telemetry import telemetry_of
 
 
 class SpanShape(Shape):

@@ -13,8 +13,8 @@ from api.execution.view import ExecutionView
 from api.idempotency import IDEMPOTENCY_KEY, once
 from api.views import answer_later
 from core.errors import Invalid
-from engine.tools.direct import call_directly, output_once_settled
-from engine.tools.registry import TOOLS
+from runner.tools.direct import call_directly, output_once_settled
+from runner.tools.registry import TOOLS
 
 
 class ToolOutput(Shape):

@@ -23,13 +23,13 @@ from api.execution.waitpoints_shapes import (
 )
 from api.idempotency import IDEMPOTENCY_KEY
 from api.views import answer_later
-from attention.operations import requests
-from attention.operations.collection import claim_waitpoint, report_outcome
-from attention.operations.messages import send_message
-from attention.operations.waitpoints import as_it_stands, withdraw_waitpoint
-from attention.queries.waitpoints import describe_waitpoint
+from approvals.operations import asking
+from approvals.operations.claims import claim_waitpoint, report_outcome
+from approvals.operations.requests import as_it_stands, withdraw_waitpoint
+from approvals.polling import read_waitpoint, wait_for_decision
+from approvals.queries.requests import describe_waitpoint
 from core.errors import Invalid, Unauthenticated
-from engine.feed.waiting import read_waitpoint, wait_for_decision
+from feed.operations.messages import send_message
 
 LONGEST_POLL_SECONDS = 120
 _SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
@@ -46,8 +46,8 @@ class ExactView(ExecutionView):
     renderer_classes = [ExactRenderer]
 
     def ask(self, given: dict[str, Any]) -> Response:
-        asked = requests.Request(**given)
-        waitpoint, is_new = requests.request_decision(actor=self.actor, request=asked)
+        asked = asking.Request(**given)
+        waitpoint, is_new = asking.request_decision(actor=self.actor, request=asked)
         return Response(describe_waitpoint(as_it_stands(waitpoint)), status=201 if is_new else 200)
 
 

@@ -3,8 +3,9 @@
 from rest_framework import serializers
 
 from api.bodies import AnyJson, Body, Flag, Options, Shape, Text, WholeNumber, optional_text
-from attention.models import ESCALATION_TYPES, Priority, WaitpointStatus, WaitpointType
-from attention.operations.requests import LONGEST_TIMEOUT_SECONDS, MOST_APPROVERS
+from approvals.models import ESCALATION_TYPES, WaitpointStatus, WaitpointType
+from approvals.operations.asking import LONGEST_TIMEOUT_SECONDS, MOST_APPROVERS
+from feed.models import Priority
 
 
 class Addressed(Options):

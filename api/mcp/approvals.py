@@ -7,15 +7,16 @@ from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_snake
 
 from accounts.actor import Actor
-from attention.models import Waitpoint, WaitpointStatus
-from attention.operations.collection import claim_waitpoint
-from attention.operations.requests import DEFAULT_TIMEOUT_SECONDS, Request, request_decision
-from attention.queries.waitpoints import describe_waitpoint, find_waitpoint
+from approvals.models import Waitpoint, WaitpointStatus
+from approvals.operations.asking import DEFAULT_TIMEOUT_SECONDS, Request, request_decision
+from approvals.operations.claims import claim_waitpoint
+from approvals.polling import wait_for_decision
+from approvals.queries.requests import describe_waitpoint, find_waitpoint
 from core.errors import Conflict, SignalboxError
 from core.threads import in_database
-from engine.feed.waiting import wait_for_decision
-from engine.settling import LONGEST_WAIT_SECONDS
-from engine.tools.declaration import Arguments, SystemTool, ToolCall, Waiting
+from inbox.polling import LONGEST_WAIT_SECONDS
+from runner.tool_calls import ToolCall, Waiting
+from runner.tools.declaration import Arguments, SystemTool
 
 _TAKEN = "TAKEN"
 _DENIALS = {

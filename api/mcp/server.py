@@ -19,8 +19,8 @@ from core.handover import Message, Receive, Send
 from core.limits import BODY_BYTES
 from core.text import reveal, storable
 from core.threads import in_database
-from engine.tools.direct import call_directly, output_once_settled
-from engine.tools.registry import TOOLS
+from runner.tools.direct import call_directly, output_once_settled
+from runner.tools.registry import TOOLS
 
 _PROGRESS_SECONDS = 10
 _INSTRUCTIONS = (

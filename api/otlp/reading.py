@@ -12,9 +12,9 @@ from opentelemetry.proto.trace.v1 import trace_pb2
 
 from core.errors import TooLarge
 from core.limits import SPANS_PER_REQUEST
-from workflows.spans.facts import identity_in
-from workflows.spans.records import Attributes, Event, Span
-from workflows.spans.values import as_text
+from traces.spans.facts import identity_in
+from traces.spans.records import Attributes, Event, Span
+from traces.spans.values import as_text
 
 TRACE_ID_BYTES = 16
 SPAN_ID_BYTES = 8

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from accounts.queries import find_brain
 from api.bodies import Body, Shape, Text
 from api.people.view import WORKSPACE, PeopleView
-from engine.deploying import deploy_brain
+from engine.releases.deploying import deploy_brain
 from workflows.queries.pulls import digests_of_versions, export_brain
 
 

@@ -11,7 +11,7 @@ from api.bodies import AnyJson, Options, Shape, Text, WholeNumber, optional_text
 from api.exact import ExactParser, ExactRenderer
 from api.people.feed_shapes import CardShape, describe_card
 from api.people.view import WORKSPACE, PeopleView
-from attention.models import Waitpoint
+from approvals.models import Waitpoint
 from engine.feed.cards import card_of_source
 from engine.feed.deciding import approve, reject, resolve_escalation
 from inbox.models import Task

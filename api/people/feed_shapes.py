@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers
 
 from api.bodies import Shape, Text, optional_text
-from attention.models import Item, ItemKind, ItemState, Priority
 from engine.feed.cards import Card
+from feed.models import Item, ItemKind, ItemState, Priority
 
 
 class ActionShape(Shape):

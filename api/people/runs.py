@@ -15,10 +15,10 @@ from api.people.pages import (
     page_shape,
 )
 from api.people.view import WORKSPACE, PeopleView
+from traces.queries.transcript import steps_of
 from workflows.filters import RunFilter
 from workflows.models import INCOMPLETE, Band, Run, RunStatus, Step
 from workflows.queries.runs import find_run
-from workflows.queries.transcript import steps_of
 
 _RUNS = AcrossBrains(Run, RunFilter)
 _LISTED = (

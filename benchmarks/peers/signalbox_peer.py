@@ -99,8 +99,8 @@ class Signalbox(Peer):
         with db.transaction():
             clone_rows(db, "workflows_run", "true", runs - 1, run)
             clone_rows(db, "grading_grade", "true", runs - 1, grade | {"created_at": "moment"})
-            clone_rows(db, "attention_item", "title LIKE 'The nightly%'", runs - 1, item)
-            db.execute("UPDATE attention_tally SET count = %s", [runs])
+            clone_rows(db, "feed_item", "title LIKE 'The nightly%'", runs - 1, item)
+            db.execute("UPDATE feed_tally SET count = %s", [runs])
             db.execute("DELETE FROM grading_dailytally")
             db.execute(_RECOUNT)
         unindexed = "SELECT FROM search_change OFFSET 1000 LIMIT 1"

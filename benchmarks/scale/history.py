@@ -19,12 +19,12 @@ from accounts.models import Brain, Event, Member, Role
 from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain
 from accounts.operations.tokens import issue_key
-from attention.models import Item, ItemStatus, Tally
-from attention.operations.messages import send_message
 from benchmarks.scale.cloning import Series, case
 from benchmarks.scale.shape import Shape
 from core.paging import cursor_after
 from engine.runs.recording import record_run, workflow_reported_to
+from feed.models import Item, ItemStatus, Tally
+from feed.operations.messages import send_message
 from grading.models import Grade
 from grading.operations import grade_run
 from grading.scale import GREEN_FROM, ORANGE_FROM

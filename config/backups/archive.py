@@ -16,7 +16,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 # These describe processes and browsers, which a restored instance does not inherit.
-_LEFT_OUT = {"engine.heartbeat", "sessions.session"}
+_LEFT_OUT = {"worker.heartbeat", "sessions.session"}
 # A restored instance indexes its records afresh.
 _LEFT_OUT |= {"search.change", "search.shelf", "search.stretch"}
 

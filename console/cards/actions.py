@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from attention.models import Item, ItemState
 from console.cards.card import ShownCard
 from console.cards.editing import readable_json
 from console.cards.views import CardPage
@@ -15,7 +14,8 @@ from core.errors import Conflict, Invalid, SignalboxError
 from engine.feed.acting import act
 from engine.feed.deciding import approve, assign, reject
 from engine.feed.triage import reopen, set_state
-from engine.inbox import cancel_task
+from engine.tasks import cancel_task
+from feed.models import Item, ItemState
 from inbox.models import Task
 from inbox.operations.decisions import complete_task
 from inbox.operations.tasks import retry_task

@@ -12,10 +12,10 @@ from accounts.models import Brain, Event, Member
 from accounts.permissions import Permission
 from accounts.queries import active_members
 from accounts.signatures import has_signed
-from attention.models import Action, Item, ItemKind, Waitpoint, WaitpointType
-from attention.queries.credentials import SecondApprover, second_approver_for
-from attention.queries.feed import reader_of
-from attention.queries.waitpoints import run_of
+from approvals.models import Waitpoint, WaitpointType
+from approvals.queries.credentials import SecondApprover, second_approver_for
+from approvals.queries.requests import run_of
+from brains import WorkflowSpec
 from console.cards.editing import Editor
 from console.cards.standing import (
     Standing,
@@ -27,14 +27,15 @@ from console.previews import Preview
 from console.scopes import Scope
 from engine.feed.retrying import obstacle_to_retry
 from engine.feed.track_record import track_record_of_tool
-from engine.rollbacks import obstacle_to_rollback
+from engine.releases.rollbacks import obstacle_to_rollback
+from feed.models import Action, Item, ItemKind
+from feed.queries.items import reader_of
 from inbox.models import Task, TaskStatus
 from inbox.queries import TrackRecord, track_record_of_workflow
-from workflows.format import WorkflowSpec
+from traces.queries.transcript import step_count, steps_of
 from workflows.models import Release, Run, Step, StepRole
 from workflows.queries.files import changes_in
 from workflows.queries.releases import definition_of
-from workflows.queries.transcript import step_count, steps_of
 
 STEPS_SHOWN = 6
 STEP_CHARACTERS = 400

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from attention.arguments import canonical, check_arguments, parse_exactly
+from approvals.arguments import canonical, check_arguments, parse_exactly
 from core.errors import Invalid
 from core.text import reveal
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from accounts.signatures import signers
-from attention.models import Item, Waitpoint, WaitpointStatus, WaitpointType
+from approvals.models import Waitpoint, WaitpointStatus, WaitpointType
+from feed.models import Item
 from inbox.models import Task, TaskStatus
 from workflows.models import Run, RunStatus
 

@@ -3,14 +3,14 @@
 from django.http import HttpRequest, HttpResponse
 
 from accounts.actor import Actor
-from attention.models import Item, ItemKind
-from attention.queries.feed import find_item, items_of_source
 from console.cards.card import ShownCard
 from console.previews import plain_text
 from console.views import Page
 from core.references import is_uuid
 from core.text import reveal
 from engine.feed.cards import card_of
+from feed.models import Item, ItemKind
+from feed.queries.items import find_item, items_of_source
 from inbox.models import Task
 
 

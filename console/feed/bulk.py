@@ -8,14 +8,15 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from accounts.queries import active_members
-from attention.models import Item, ItemKind, ItemState, Waitpoint, WaitpointType
-from attention.queries.feed import items_within_reach, valid_ids
+from approvals.models import Waitpoint, WaitpointType
 from console.cards.actions import ScriptAction, revision_in
 from console.previews import PAGE_CHARACTERS, Preview
 from console.views import PAGE_SIZE
 from core.errors import Invalid, SignalboxError, not_one_of
 from engine.feed.deciding import approve, assign, reject
 from engine.feed.triage import set_state
+from feed.models import Item, ItemKind, ItemState
+from feed.queries.items import items_within_reach, valid_ids
 from inbox.models import Task
 
 DONE = {

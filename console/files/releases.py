@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from console.previews import PAGE_CHARACTERS, Preview
 from console.views import PAGE_SIZE, Action, Page
 from core.paging import page_of
-from engine.rollbacks import obstacle_to_rollback, roll_back_release
+from engine.releases.rollbacks import obstacle_to_rollback, roll_back_release
 from workflows.models import Release
 from workflows.queries.files import FileChange, changes_in
 from workflows.queries.releases import releases_visible_to

@@ -4,12 +4,12 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
+from brains import FileKind
 from console.previews import Preview, plain_text
 from console.views import PAGE_SIZE, Action, Page, cleaned
 from core.errors import NotFound
 from core.paging import page_of
-from engine.rollbacks import obstacle_to_restoring, restore_version
-from workflows.format import FileKind
+from engine.releases.rollbacks import obstacle_to_restoring, restore_version
 from workflows.models import BrainFile, FileVersion
 from workflows.queries.files import change_in, files_of, history_of
 

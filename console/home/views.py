@@ -3,14 +3,14 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from attention.queries.approvals import approvals_for
-from attention.queries.feed import Order, list_items
+from approvals.queries.waiting import approvals_for
 from console.errors import is_from_script
 from console.views import Page
 from console.workflows.standings import standings_of
-from engine.jobs.heartbeats import worker_is_alive
+from feed.queries.items import Order, list_items
+from traces.queries.spans import has_traces
+from worker.heartbeats import worker_is_alive
 from workflows.models import Run, RunStatus
-from workflows.queries.traces import has_traces
 from workflows.queries.workflows import active_workflows
 
 _ROWS = 6

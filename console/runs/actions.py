@@ -2,11 +2,11 @@
 
 from django.http import HttpResponse
 
+from brains import WorkflowSpec
 from console.errors import is_from_script
 from console.views import Action
-from engine.evals import start_eval
+from engine.runs.evals import start_eval
 from grading.operations import clear_correction, correct_grade
-from workflows.format import WorkflowSpec
 from workflows.models import Run
 
 

@@ -7,8 +7,8 @@ from accounts.permissions import Permission
 from console.runs.actions import RunAction, as_typed, can_be_started
 from console.views import Page, show_on_form
 from core.errors import Invalid
-from engine.chat import close_chat, send_message, start_chat, stop_turn
 from engine.runs.finishing import cancel_parked_run
+from runner.chat import close_chat, send_message, start_chat, stop_turn
 from workflows.models import Run
 from workflows.queries.releases import definition_of
 

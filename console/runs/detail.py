@@ -4,19 +4,19 @@ from django import forms
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 
-from attention.queries.feed import items_of_source
 from console.previews import Preview, plain_text
 from console.runs.transcript import draw_step, readable, stretch_of, whole_text
 from console.views import Page, cleaned
 from core.errors import NotFound
-from engine.evals import evals_for
-from engine.jobs.heartbeats import worker_is_alive
+from feed.queries.items import items_of_source
 from grading.models import GradeSource
 from grading.queries import grade_history, judge_grade
 from inbox.models import Task
+from traces.queries.spans import scores_of, trace_of
+from traces.queries.transcript import full_step, step_count, steps_of
+from worker.heartbeats import worker_is_alive
 from workflows.models import FINISHED_STATUSES, Awaited, Origin, Run, RunStatus
-from workflows.queries.traces import scores_of, trace_of
-from workflows.queries.transcript import full_step, step_count, steps_of
+from workflows.queries.evals import evals_for
 
 _TEXTS = ("input", "response", "error")
 _TEXT_CHARACTERS = 3_000

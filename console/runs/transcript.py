@@ -8,8 +8,8 @@ from django.template.loader import get_template
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
+from traces.queries.transcript import steps_of
 from workflows.models import Run, Step, StepRole
-from workflows.queries.transcript import steps_of
 
 STEPS_AT_ONCE = 50
 PREVIEW_CHARACTERS = 1_500

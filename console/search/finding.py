@@ -9,8 +9,8 @@ from django.db.models.functions import Concat, Left, Lower, StrIndex, Substr
 from django.db.models.lookups import GreaterThan
 
 from accounts.actor import Actor
-from attention.queries.feed import items_within_reach
 from core.paging import Page
+from feed.queries.items import items_within_reach
 from inbox.models import Entry, Task
 from search.finding import Rows, Scope, find
 from search.sources import ENTRIES, FEED, RUNS, TASKS, Source

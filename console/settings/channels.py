@@ -8,17 +8,12 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from accounts.permissions import Permission
-from attention.models import Channel, ChannelKind, Priority
-from attention.operations.channels import (
-    add_channel,
-    filter_channel,
-    remove_channel,
-    switch_channel,
-)
-from attention.queries.channels import channels_of, find_channel
 from console.forms import FormPage
 from console.views import Action, cleaned
-from engine.feed.notifying import send_test
+from feed.models import Channel, ChannelKind, Priority
+from feed.operations.channel_tests import send_test
+from feed.operations.channels import add_channel, filter_channel, remove_channel, switch_channel
+from feed.queries.channels import channels_of, find_channel
 
 
 class Filters(forms.Form):

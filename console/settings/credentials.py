@@ -9,9 +9,9 @@ from django.urls import path
 
 from accounts.operations.organisations import set_second_approver_rule
 from accounts.permissions import Permission
-from attention.models import Credential
-from attention.operations.credentials import remove_credential, set_credential
-from attention.queries.credentials import credentials_of
+from approvals.models import Credential
+from approvals.operations.credentials import remove_credential, set_credential
+from approvals.queries.credentials import credentials_of
 from console.forms import FormPage
 from console.views import Action
 

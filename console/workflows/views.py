@@ -4,6 +4,7 @@ from django import forms
 from django.db.models import OuterRef, Prefetch, QuerySet, Subquery, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
+from brains import WorkflowSpec
 from console.errors import is_from_script
 from console.previews import Preview
 from console.runs.actions import can_be_started
@@ -17,7 +18,6 @@ from grading.queries import daily_grades
 from grading.scale import band_of
 from inbox.models import Entry
 from workflows.days import span_of_days
-from workflows.format import WorkflowSpec
 from workflows.models import BrainFile, Release, Workflow
 from workflows.queries.releases import definition_of
 from workflows.queries.workflows import find_workflow

@@ -13,8 +13,6 @@ from typing import Protocol
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, transaction
 
-from core.statements import current_database, execute
-
 logger = logging.getLogger(__name__)
 
 
@@ -28,7 +26,8 @@ class Carrier(Protocol):
 
 class PostgresChannel:
     def send(self, line: str) -> None:
-        execute(current_database(), "SELECT pg_notify('signalbox', %s)", [line])
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_notify('signalbox', %s)", [line])
 
     def lines(self) -> Iterator[str | None]:
         while True:

@@ -8,16 +8,16 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Record
-from attention.models import Item, ItemKind
-from attention.operations.rows import keep_receipt, resolve
-from attention.queries.feed import find_item, reader_of
 from core.errors import Conflict, not_one_of
 from core.transactions import atomically
-from engine.alerts.drops import roll_back_from
 from engine.feed.answering import answer_run, lock_question
 from engine.feed.retrying import retry_run, retry_runs_of
+from engine.releases.rollbacks import roll_back_release
+from feed.models import Item, ItemKind
+from feed.operations.rows import keep_receipt, resolve
+from feed.queries.items import find_item, reader_of
 from inbox.queries import task_behind
-from workflows.models import Run
+from workflows.models import Release, Run
 
 
 @atomically
@@ -45,7 +45,7 @@ def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> It
     elif action == "retry_all":
         produced = retry_runs_of(actor=actor, item=item)
     else:
-        produced = roll_back_from(actor=actor, item=item)
+        produced = _roll_back_from(actor=actor, item=item)
 
     receipt = _receipt(actor, item, action, run) | produced
     subject: Record = (task_behind(run) or run) if run else item
@@ -74,3 +74,13 @@ def _receipt(actor: Actor, item: Item, action: str, run: Run | None) -> dict[str
         "acted_at": timezone.now().isoformat(),
     }
     return receipt | {"agent_version": run.version, "run_id": str(run.id)} if run else receipt
+
+
+def _roll_back_from(*, actor: Actor, item: Item) -> dict[str, Any]:
+    """Undo the change that an alert suspects, and say what was done."""
+    release_id = item.payload.get("release_id")
+    if item.sender_type != "system" or not release_id:
+        raise Conflict("This item names no change to roll back.")
+    suspect = Release.objects.visible_to(actor).find(release_id)
+    release = roll_back_release(actor=actor, release=suspect)
+    return {"release": release.number, "undoes": suspect.number, "summary": release.summary}

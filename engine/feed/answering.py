@@ -1,13 +1,14 @@
 """A run has stopped to ask a person, who answers it, takes its work over, or dismisses it."""
 
 from accounts.actor import Actor
-from attention.models import Item, Waitpoint, WaitpointStatus
-from attention.operations.waitpoints import lock, require_pending, settle
+from approvals.models import Waitpoint, WaitpointStatus
+from approvals.operations.requests import lock, require_pending, settle
 from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.text import checked_text
-from engine.inbox import route_task
 from engine.runs.finishing import cancel_run
+from engine.tasks import route_task
+from feed.models import Item
 from inbox.models import EntryStatus, Task
 from inbox.operations.entries import file_entry
 from inbox.operations.tasks import create_task

@@ -5,14 +5,14 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.models import Member
-from attention.queries import feed
 from engine.feed.sources import catch_up_with_deadlines
+from feed.queries import items
 
 
 def unread_count(member: Member) -> int:
     """What the list would show, so nothing that has expired, even while no worker is running."""
     catch_up_with_deadlines(Actor.of_member(member))
-    return feed.unread_count(member)
+    return items.unread_count(member)
 
 
 def unread_counts(colleagues: Sequence[Member]) -> dict[UUID, int]:
@@ -20,4 +20,4 @@ def unread_counts(colleagues: Sequence[Member]) -> dict[UUID, int]:
     if not colleagues:
         return {}
     catch_up_with_deadlines(Actor.of_member(colleagues[0]))
-    return feed.unread_counts(colleagues)
+    return items.unread_counts(colleagues)

@@ -6,13 +6,14 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.signatures import signer_names
-from attention.models import DECISION_KINDS, Item, ItemKind, Waitpoint, WaitpointType
-from attention.queries.credentials import SecondApprover, second_approver_for
-from attention.queries.feed import find_item, items_of_source, valid_ids
-from attention.queries.waitpoints import run_of
+from approvals.models import Waitpoint, WaitpointType
+from approvals.queries.credentials import SecondApprover, second_approver_for
+from approvals.queries.requests import run_of
 from core.errors import NotFound
 from core.text import storable
 from engine.feed.sources import catch_up_with_deadlines
+from feed.models import DECISION_KINDS, Item, ItemKind
+from feed.queries.items import find_item, items_of_source, valid_ids
 from inbox.models import Task
 
 

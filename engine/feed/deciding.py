@@ -3,15 +3,15 @@
 from typing import Any
 
 from accounts.actor import Actor
-from attention.models import ESCALATION_TYPES, Waitpoint, WaitpointStatus, WaitpointType
-from attention.operations.decisions import approve_waitpoint, reject_waitpoint
-from attention.operations.waitpoints import assign_waitpoint
-from attention.queries.feed import reader_of
+from approvals.models import ESCALATION_TYPES, Waitpoint, WaitpointStatus, WaitpointType
+from approvals.operations.decisions import approve_waitpoint, reject_waitpoint
+from approvals.operations.requests import assign_waitpoint
 from core.errors import Conflict, Invalid, NotFound
 from core.transactions import atomically
-from engine.changes import apply_proposal
 from engine.feed.sources import find_source
-from engine.inbox import approve_task
+from engine.releases.edits import apply_proposal
+from engine.tasks import approve_task
+from feed.queries.items import reader_of
 from inbox.models import Task
 from inbox.operations.decisions import reject_task
 from inbox.operations.tasks import assign_task

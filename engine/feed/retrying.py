@@ -5,11 +5,11 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
-from attention.models import Item
 from core.errors import Conflict
-from engine.evals import start_eval
-from engine.feed.failures import RETRIABLE
+from engine.runs.evals import start_eval
+from engine.runs.failures import RETRIABLE
 from engine.runs.starting import request_run
+from feed.models import Item
 from inbox.models import Task
 from inbox.operations.tasks import retry_task
 from inbox.queries import task_behind

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from uuid import UUID
 
 from accounts.actor import Actor
-from attention.models import Item, Waitpoint, WaitpointStatus
-from attention.operations.waitpoints import any_is_overdue, as_it_stands, expire_overdue
-from attention.queries.feed import valid_ids
-from attention.queries.waitpoints import find_waitpoint
+from approvals.models import Waitpoint, WaitpointStatus
+from approvals.operations.requests import any_is_overdue, as_it_stands, expire_overdue
+from approvals.queries.requests import find_waitpoint
 from core.references import is_uuid
+from feed.models import Item
+from feed.queries.items import valid_ids
 from inbox.models import WAITING_STATUSES, Task
 from inbox.queries import find_task
 

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from accounts.actor import Actor
 from accounts.models import Brain
-from attention.models import Waitpoint, WaitpointStatus
+from approvals.models import Waitpoint, WaitpointStatus
 from inbox.queries import RECORD_LENGTH, TrackRecord
 from workflows.models import Run
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from accounts.actor import Actor
-from attention.models import Item, ItemKind, ItemState
-from attention.operations.triage import Triaged, mark_read, mark_unread, reopen_item, resolve_items
-from attention.queries.feed import find_item, valid_ids
 from core.errors import Conflict, Invalid, not_one_of
 from core.limits import PAGE_ROWS
 from engine.feed.sources import catch_up_with_deadlines, orphans_among
+from feed.models import Item, ItemKind, ItemState
+from feed.operations.triage import Triaged, mark_read, mark_unread, reopen_item, resolve_items
+from feed.queries.items import find_item, valid_ids
 
 _HOW_TO_CLOSE: dict[str, str] = {
     ItemKind.WAITPOINT: "signalbox waitpoint approve|reject {item.source_id}",

@@ -3,13 +3,13 @@
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
-from attention.operations.waitpoints import withdraw_waitpoints_of
+from approvals.operations.requests import withdraw_waitpoints_of
 from core import limits
 from core.errors import Conflict
 from core.text import checked_text
 from core.transactions import atomically
-from engine.evals import start_automatic_evals
-from engine.feed.failures import report_failed_run
+from engine.runs.evals import start_automatic_evals
+from engine.runs.failures import report_failed_run
 from inbox.operations.decisions import settle_task_of
 from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus
 from workflows.operations.runs import end_run, wake_runs_waiting_on

@@ -12,16 +12,17 @@ from accounts.permissions import Permission
 from core.bulk import insert_all
 from core.limits import SPANS_PER_TRACE
 from core.transactions import atomically
+from engine.traces.finalising import QUIET
 from engine.traces.runs import Arrival, update_runs
 from engine.traces.scores import grade_from_scores, note_responses, store_scores
-from engine.traces.settling import QUIET
-from workflows.models import Run, SpanBatch, Trace
-from workflows.queries.traces import stored_facts
-from workflows.spans.facts import Facts, facts_of
-from workflows.spans.genai import MESSAGE_EVENTS
-from workflows.spans.outline import pack_facts
-from workflows.spans.records import Event, Span, pack
-from workflows.spans.scores import SCORE_EVENT, score_in, scores_on
+from traces.models import SpanBatch, Trace
+from traces.queries.spans import stored_facts
+from traces.spans.facts import Facts, facts_of
+from traces.spans.genai import MESSAGE_EVENTS
+from traces.spans.outline import pack_facts
+from traces.spans.records import Event, Span, pack
+from traces.spans.scores import SCORE_EVENT, score_in, scores_on
+from workflows.models import Run
 
 BAD_IDS = "need a valid trace id and span id"
 TRACE_IS_FULL = f"are past the limit of {SPANS_PER_TRACE:,} spans in a trace"
@@ -102,12 +103,12 @@ def _lock_traces(brain: Brain, trace_ids: Iterable[str]) -> None:
         "brain_id": brain.id,
         "created_at": now,
         "received_at": now,
-        "settles_at": now + QUIET,
+        "finalise_at": now + QUIET,
     }
     insert_all(
         [Trace(trace_id=trace_id, **shared) for trace_id in sorted(trace_ids) if trace_id],
         matching=["brain", "trace_id"],
-        updating=["received_at", "settles_at"],
+        updating=["received_at", "finalise_at"],
     )
 
 

@@ -13,13 +13,13 @@ from core.bulk import insert_all
 from core.text import storable
 from engine.runs.recording import workflow_reported_to
 from grading.tallies import as_counted, retally
+from traces.queries.spans import stored_spans
+from traces.spans.conversation import answer_in, question_in
+from traces.spans.facts import Facts
+from traces.spans.outline import Outline
+from traces.spans.records import Span, moment
 from workflows.models import INCOMPLETE, Origin, Run, RunStatus, Workflow
 from workflows.operations.marks import note_outside_version
-from workflows.queries.traces import stored_spans
-from workflows.spans.conversation import answer_in, question_in
-from workflows.spans.facts import Facts
-from workflows.spans.outline import Outline
-from workflows.spans.records import Span, moment
 
 PAUSED = "The agent paused for a person. If it carried on, it did so in another trace."
 

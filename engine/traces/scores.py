@@ -10,15 +10,16 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Brain
+from brains.manifest import GradingScale
 from core.limits import CODE_CHARACTERS
 from core.text import storable
 from grading.operations import grade_run
-from workflows.format.manifest import GradingScale
-from workflows.models import ModelResponse, Run, Score
+from traces.models import ModelResponse, Score
+from traces.spans.records import Span, moment
+from traces.spans.scores import SentScore
+from traces.spans.values import as_text
+from workflows.models import Run
 from workflows.queries.releases import definition_of
-from workflows.spans.records import Span, moment
-from workflows.spans.scores import SentScore
-from workflows.spans.values import as_text
 
 
 def store_scores(brain: Brain, scores: Collection[SentScore]) -> set[str]:

@@ -1,1 +1,1 @@
-"""Writes to entries and tasks. `engine.inbox` composes those that start or stop a run."""
+"""Writes to entries and tasks. `engine.tasks` composes those that start or stop a run."""

@@ -8,10 +8,10 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.signatures import signer_names
-from attention.models import AttentionClass, ItemKind
-from attention.operations.items import close_items, raise_item, revise_items
 from core.errors import Conflict
 from core.wakeups import announce
+from feed.models import AttentionClass, ItemKind
+from feed.operations.items import close_items, raise_item, revise_items
 from inbox.models import WAITING_STATUSES, Task, TaskStatus
 from workflows.operations.runs import wake_runs_waiting_on
 
@@ -67,7 +67,7 @@ def refresh_item(task: Task) -> None:
 def require_waiting(task: Task, *, revision: int | None = None) -> None:
     """Refuse if someone got there first, or the task is no longer what the caller saw."""
     if not task.is_waiting:
-        raise Conflict(standing_of(task))
+        raise Conflict(status_sentence(task))
     if revision is not None and revision != task.revision:
         raise Conflict(
             f"Task {task.reference} has changed: it is at revision {task.revision}, "
@@ -75,7 +75,7 @@ def require_waiting(task: Task, *, revision: int | None = None) -> None:
         )
 
 
-def standing_of(task: Task) -> str:
+def status_sentence(task: Task) -> str:
     if task.decision:
         return (
             f"Task {task.reference} was already {task.decision} by {task.decided_by}, "

@@ -9,15 +9,15 @@ from accounts.events import record_event
 from accounts.models import Role
 from accounts.permissions import Permission
 from accounts.signatures import countersign, signers
-from attention.operations.items import widen_items
+from brains import WorkflowSpec
 from core import limits
 from core.errors import Conflict, Forbidden
 from core.text import checked_text
 from core.transactions import atomically
+from feed.operations.items import widen_items
 from inbox.models import Decision, Task, TaskStatus
 from inbox.operations.changes import change_task, move_task, refresh_item, require_waiting
 from inbox.operations.tasks import require_say_over
-from workflows.format import WorkflowSpec
 from workflows.models import Run, RunStatus
 
 

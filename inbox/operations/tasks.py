@@ -11,13 +11,13 @@ from accounts.events import record_event
 from accounts.models import Brain, Member
 from accounts.permissions import Permission
 from accounts.queries import active_member
-from attention.operations.items import readdress_items
 from core import limits
 from core.errors import Conflict, Invalid, NotFound
 from core.text import checked_text
 from core.transactions import atomically
 from core.unset import UNSET, Unset
 from core.wakeups import announce
+from feed.operations.items import readdress_items
 from inbox.models import SETTLED_STATUSES, Entry, Task, TaskStatus
 from inbox.operations.changes import (
     authors_with,
@@ -25,7 +25,7 @@ from inbox.operations.changes import (
     require_waiting,
     revise_task,
     revise_waiting,
-    standing_of,
+    status_sentence,
 )
 from workflows.models import Workflow
 from workflows.queries.workflows import active_workflows, find_workflow
@@ -111,7 +111,7 @@ def assign_task(*, actor: Actor, task: Task, email: str | None, field: str = "em
     task = task.locked()
     if assignee != task.assignee:
         if task.is_settled:
-            raise Conflict(standing_of(task))
+            raise Conflict(status_sentence(task))
         _hand_over(actor, task, assignee)
     return task
 

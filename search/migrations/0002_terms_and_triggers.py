@@ -5,10 +5,10 @@ from django.db import migrations
 from search import fulltext, triggers
 
 
-def start_indexing(*_: Any) -> None:
+def start_indexing(apps: Any, _: Any) -> None:
     fulltext.create()
-    triggers.install()
-    triggers.note_every_record()
+    triggers.install(apps)
+    triggers.note_every_record(apps)
 
 
 def stop_indexing(*_: Any) -> None:
@@ -18,7 +18,7 @@ def stop_indexing(*_: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("attention", "0001_initial"),
+        ("feed", "0001_initial"),
         ("inbox", "0001_initial"),
         ("search", "0001_initial"),
         ("workflows", "0001_initial"),

@@ -12,8 +12,8 @@ from django.utils.http import urlencode
 from core.errors import SignalboxError
 from core.handover import Handover
 from core.streams import SERVER_STOPPING
-from engine.tools.declaration import ToolCall
-from engine.tools.registry import call_tool
+from runner.tool_calls import ToolCall
+from runner.tools.registry import call_tool
 from workflows.actors import actor_of
 from workflows.models import Run
 

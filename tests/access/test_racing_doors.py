@@ -9,7 +9,7 @@ from workflows.models import Run
 
 @pytest.mark.django_db(transaction=True)
 def test_of_decisions_racing_through_the_console_and_both_apis_one_wins(service, monkeypatch):
-    monkeypatch.setattr("engine.settling._is_under_way", lambda task_id: False)
+    monkeypatch.setattr("inbox.polling._is_under_way", lambda task_id: False)
     world = build_world(service.url)
     entry, task = world.names["entry"], world.names["task"]
     runs_before = Run.objects.count()

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import get_resolver, resolve
 
 from api.mcp import approvals
-from engine.tools.registry import TOOLS
+from runner.tools.registry import TOOLS
 from tests.access import table_of_agents as agents
 from tests.access import table_of_people as people
 from tests.access.doors import Doors

@@ -12,24 +12,25 @@ from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.recovery import recover_account
 from accounts.operations.tokens import issue_key, issue_token
-from attention.models import Item, WaitpointType
-from attention.operations.channels import add_channel
-from attention.operations.collection import claim_waitpoint
-from attention.operations.credentials import set_credential
-from attention.operations.decisions import approve_waitpoint
-from attention.operations.messages import send_message
-from attention.operations.requests import Request, request_decision
-from engine.chat import start_chat
-from engine.deploying import deploy_brain
-from engine.feed.parking import park_on
+from approvals.models import WaitpointType
+from approvals.operations.asking import Request, request_decision
+from approvals.operations.claims import claim_waitpoint
+from approvals.operations.credentials import set_credential
+from approvals.operations.decisions import approve_waitpoint
 from engine.feed.triage import set_state
-from engine.inbox import approve_task
 from engine.members import deactivate_member
+from engine.releases.deploying import deploy_brain
 from engine.runs.finishing import finish_run
 from engine.runs.starting import request_run
-from engine.tools.declaration import ToolCall
+from engine.tasks import approve_task
+from feed.models import Item
+from feed.operations.channels import add_channel
+from feed.operations.messages import send_message
 from grading.operations import correct_grade
 from inbox.operations.tasks import add_task
+from runner.chat import start_chat
+from runner.parking import park_on
+from runner.tool_calls import ToolCall
 from tests.console.histories import add_entry, add_run, add_steps
 from tests.support.brain_files import SKILL, SMALL, edited
 from tests.support.server import PASSWORD

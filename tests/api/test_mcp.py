@@ -9,7 +9,7 @@ import pytest
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
-from engine.tools.registry import TOOLS
+from runner.tools.registry import TOOLS
 from tests.support.desk import Desk, in_background
 from tests.support.tenants import workflow
 

@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from attention.models import Item
-from engine.jobs.heartbeats import beat
-from engine.models import Heartbeat
+from feed.models import Item
 from tests.support.tenants import workflow
+from worker.heartbeats import beat
+from worker.models import Heartbeat
 
 pytestmark = pytest.mark.django_db
 

@@ -15,7 +15,8 @@ from accounts.operations.organisations import ensure_organisation
 from config.backups import saving
 from config.backups.archive import tables_of
 from tests.support.tenants import workflow
-from workflows.models import Run, SpanBatch, Step, Workflow
+from traces.models import SpanBatch
+from workflows.models import Run, Step, Workflow
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -130,7 +131,7 @@ def test_a_backup_from_before_a_migration_is_migrated_after_loading(file):
     call_command("restore", with_manifest(file, before_the_engine_app))
 
     assert contents() == before
-    assert "engine_heartbeat" in connection.introspection.table_names()
+    assert "worker_heartbeat" in connection.introspection.table_names()
 
 
 def test_what_cannot_be_restored_is_refused_plainly_and_changes_nothing(file):

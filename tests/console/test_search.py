@@ -5,7 +5,7 @@ import pytest
 
 from accounts.actor import Actor
 from accounts.operations.organisations import ensure_brain
-from attention.operations.items import raise_item
+from feed.operations.items import raise_item
 from search import finding
 from tests.console.histories import add_entry, add_run
 from tests.console.people import console_of

@@ -7,11 +7,12 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.actor import Actor
 from accounts.authentication import actor_of_key, memberships_of_token
-from accounts.events import new_event
+from accounts.events import new_event, store_events
 from accounts.models import Brain, BrainKey, Event, Invitation, Member, PersonalToken
 from accounts.operations.tokens import issue_key, issue_token
-from attention.models import Channel, Credential
+from approvals.models import Credential
 from core.errors import Unauthenticated
+from feed.models import Channel
 from tests.console.people import console_of, rows_of
 from tests.support.server import PASSWORD
 
@@ -169,7 +170,7 @@ def test_the_audit_log_filters_by_person_brain_and_the_readers_day(admin, owner,
     Member.objects.get(role="ADMIN").user.change(timezone="Pacific/Auckland")
     late = new_event(actor=Actor.of_member(owner), subject=brain, verb="tidied")
     late.created_at = "2026-03-10T23:00:00Z"
-    late.save()
+    store_events([late])
 
     def verbs(**filters):
         return [event.verb for event, *_ in admin.get("/console/audit/", filters).context["rows"]]

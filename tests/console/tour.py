@@ -8,10 +8,10 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Brain, Member
 from accounts.operations.invitations import invite_member
-from attention.models import Item
-from attention.operations.requests import Request, request_decision
+from approvals.operations.asking import Request, request_decision
 from console.urls import site
 from engine.runs.starting import request_run
+from feed.models import Item
 from grading.operations import correct_grade
 from inbox.operations.tasks import add_task
 from tests.console.histories import add_entry, add_run, add_steps, tool_rounds

@@ -16,9 +16,10 @@ from hypothesis.stateful import (
 )
 
 from accounts.actor import Actor
-from attention.models import Item, Waitpoint
+from approvals.models import Waitpoint
 from core.errors import Conflict
 from engine.runs.finishing import finish_run
+from feed.models import Item
 from grading.operations import clear_correction, correct_grade
 from inbox.models import Entry, Task
 from inbox.operations.tasks import retry_task

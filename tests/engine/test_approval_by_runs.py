@@ -3,7 +3,7 @@
 import pytest
 
 from accounts.actor import Actor
-from engine.inbox import approve_task
+from engine.tasks import approve_task
 from inbox.models import Entry, Task
 from tests.support.declarations import tool, with_manifests
 from tests.support.inbox import Inbox

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from accounts.actor import Actor
-from attention.models import Item
 from engine.feed.deciding import approve
-from engine.inbox import approve_task
+from engine.tasks import approve_task
+from feed.models import Item
 from inbox.operations.entries import file_entry
 from tests.support.agents import Agent
 from tests.support.brain_files import ROOT, example

@@ -3,12 +3,12 @@
 import pytest
 
 from accounts.actor import Actor
-from engine.evals import start_eval
+from brains import Folder
+from engine.runs.evals import start_eval
 from inbox.models import Entry, Task
 from tests.support.agents import Agent
 from tests.support.brain_files import STARTER, edited, needs_starter
 from tests.support.scripted_model import call, say
-from workflows.format import Folder
 from workflows.queries.releases import live_definition
 
 pytestmark = needs_starter

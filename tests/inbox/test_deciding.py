@@ -4,8 +4,8 @@ import pytest
 
 from accounts.actor import Actor
 from core.errors import Conflict, Forbidden
-from engine.inbox import approve_task
 from engine.members import deactivate_member
+from engine.tasks import approve_task
 from inbox.models import Task
 from inbox.operations.decisions import complete_task, reject_task
 from inbox.operations.tasks import assign_task, edit_task, retry_task

@@ -7,12 +7,12 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from accounts.models import Brain
+from brains import Folder
 from tests.support.brain_files import STARTER, edited, needs_starter
 from tests.support.browser import open_card
 from tests.support.graded import around, days_ago, graded_runs
 from tests.support.scripted_model import call, say
 from tests.support.server import eventually
-from workflows.format import Folder
 
 pytestmark = [pytest.mark.browser, needs_starter]
 

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from attention.arguments import check_arguments
+from approvals.arguments import check_arguments
+from brains.documents import read_document
+from brains.problems import BrokenFile
+from brains.templates import render
 from core import limits
 from core.diffs import hunks
 from core.errors import Invalid, TooLarge
 from core.markdown import render_markdown
-from workflows.format.documents import read_document
-from workflows.format.problems import BrokenFile
-from workflows.spans.values import decoded
-from workflows.templates import render
+from traces.spans.values import decoded
 
 _LINES = st.lists(st.sampled_from("abcdef"), max_size=20)
 
@@ -36,7 +36,7 @@ def test_yaml_counts_a_value_each_time_an_alias_repeats_it(text):
 
 
 def test_a_loop_of_tags_that_print_nothing_is_stopped(monkeypatch):
-    monkeypatch.setattr("workflows.templates.TEMPLATE_STEPS", 10_000)
+    monkeypatch.setattr("brains.templates.TEMPLATE_STEPS", 10_000)
 
     with pytest.raises(TooLarge, match="steps"):
         render("{{#rows}}" + "{{none}}" * 1_000 + "{{/rows}}", {"rows": [1] * 1_000})

@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from accounts.actor import Actor
-from engine.retention import remove_old_transcripts
 from search import finding, fulltext, indexing, words
 from search.finding import Scope, find
 from search.models import Change, Shelf, Stretch
@@ -17,6 +16,7 @@ from search.sources import RUNS
 from tests.console.histories import add_entry, add_run
 from tests.console.people import console_of
 from tests.support.work import sweep
+from worker.retention import remove_old_transcripts
 from workflows.models import Run
 
 START = datetime(2026, 1, 1, tzinfo=UTC)

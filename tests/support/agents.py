@@ -2,8 +2,8 @@
 
 from accounts.actor import Actor
 from engine.runs.starting import request_run
-from engine.tools.declaration import ToolCall
-from engine.tools.registry import call_tool
+from runner.tool_calls import ToolCall
+from runner.tools.registry import call_tool
 from workflows.actors import actor_of
 
 

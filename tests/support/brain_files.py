@@ -2,8 +2,8 @@
 
 import pytest
 
+from brains import Folder
 from tests.support.server import ROOT
-from workflows.format import Folder
 
 EXAMPLE = ROOT / "examples" / "support-brain"
 STARTER = ROOT.parent / "shared" / "brains" / "starter-brain"

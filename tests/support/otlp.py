@@ -11,8 +11,8 @@ from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from engine.traces.settling import QUIET
-from workflows import models
+from engine.traces.finalising import QUIET
+from traces import models
 
 JSON = "application/json"
 PROTOBUF = "application/x-protobuf"
@@ -132,7 +132,7 @@ def post(api, path, body, encoding=JSON, compressed=False):
 def settle(work, after=QUIET):
     """Do what a worker would once this much time had passed with no more spans."""
     models.Trace.objects.update(
-        received_at=F("received_at") - after, settles_at=F("settles_at") - after
+        received_at=F("received_at") - after, finalise_at=F("finalise_at") - after
     )
     work()
 

@@ -6,11 +6,12 @@ from accounts.actor import Actor
 from accounts.models import Brain, BrainKey
 from accounts.operations.members import add_member
 from accounts.operations.tokens import revoke_key
-from attention.models import ItemKind, Waitpoint
-from attention.operations.items import raise_item
-from engine.changes import edit_brain
+from approvals.models import Waitpoint
+from brains.edits import replace_in_file
+from engine.releases.edits import edit_brain
 from engine.runs.recording import record_run
-from workflows.format.edits import replace_in_file
+from feed.models import ItemKind
+from feed.operations.items import raise_item
 
 
 def _system(organisation):

@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.tokens import issue_key, issue_token
-from engine.deploying import deploy_brain
+from engine.releases.deploying import deploy_brain
 from tests.support.declarations import yaml_of
 from tests.support.server import PASSWORD
 

@@ -4,8 +4,8 @@ from inspect import iscoroutinefunction
 
 from asgiref.sync import async_to_sync
 
-from engine.jobs.catalogue import JOBS, SWEEPS
-from engine.jobs.declaration import working_as
+from core.jobs import working_as
+from worker.catalogue import JOBS, SWEEPS
 
 WORKER = "test-worker"
 MOST_ROUNDS = 200

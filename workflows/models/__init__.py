@@ -11,7 +11,6 @@ from workflows.models.runs import (
     StepRole,
     Workflow,
 )
-from workflows.models.spans import ModelResponse, Score, SpanBatch, Trace
 
 __all__ = [
     "FINISHED_STATUSES",
@@ -20,17 +19,13 @@ __all__ = [
     "Band",
     "BrainFile",
     "FileVersion",
-    "ModelResponse",
     "Origin",
     "Release",
     "ReleaseCause",
     "Run",
     "RunStatus",
-    "Score",
-    "SpanBatch",
     "Step",
     "StepRole",
-    "Trace",
     "Workflow",
     "WorkflowChange",
 ]

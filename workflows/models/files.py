@@ -3,9 +3,9 @@
 from django.db import models
 
 from accounts.models import BrainRecord
+from brains.paths import LONGEST_PATH
 from core.limits import CODE_CHARACTERS
 from core.references import REFERENCE_LENGTH
-from workflows.format.paths import LONGEST_PATH
 from workflows.models.runs import Run, Workflow
 
 

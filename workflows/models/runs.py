@@ -78,7 +78,7 @@ class Run(ReferencedRecord):
 
     input = models.TextField(blank=True)
     variables = models.JSONField(default=dict)
-    # The entry and the task as they were approved, shaped as template scopes.
+    # The entry and the task as they were approved, shaped as templates read them.
     frozen = models.JSONField(default=dict)
     response = models.TextField(blank=True)
     error = models.TextField(blank=True)

@@ -1,13 +1,9 @@
 """Marking the moments at which a workflow changed, for its chart and verdicts."""
 
 from datetime import datetime
-from uuid import UUID
 
-from django.db.models import QuerySet
-
-from core.compiled import compiled
+from brains import BrainDefinition
 from core.transactions import atomically
-from workflows.format import BrainDefinition
 from workflows.models import (
     Release,
     Workflow,
@@ -45,8 +41,6 @@ def mark_workflows(
 @atomically
 def note_outside_version(*, workflow: Workflow, version: str, at: datetime) -> None:
     """Mark when an outside agent's version first ran, in whichever order its runs are reported."""
-    if _marked_by(workflow.id, version, at):
-        return
     change, _ = WorkflowChange.objects.get_or_create(
         workflow=workflow,
         version=version,
@@ -55,9 +49,3 @@ def note_outside_version(*, workflow: Workflow, version: str, at: datetime) -> N
     )
     if at < change.at:
         WorkflowChange.objects.filter(id=change.id, at__gt=at).update(at=at)
-
-
-@compiled
-def _marked_by(workflow_id: UUID, version: str, at: datetime) -> QuerySet[WorkflowChange]:
-    marks = WorkflowChange.objects.filter(workflow=workflow_id, version=version, release=None)
-    return marks.filter(at__lte=at).only("id")

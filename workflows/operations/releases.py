@@ -9,9 +9,9 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Brain
+from brains import BrainDefinition
+from brains.lock import digest_of
 from core.transactions import atomically
-from workflows.format import BrainDefinition
-from workflows.format.lock import digest_of
 from workflows.models import (
     BrainFile,
     FileVersion,

@@ -9,7 +9,6 @@ from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from core.compiled import compiled
 from core.text import storable, storable_json
 from core.transactions import atomically
 from core.wakeups import announce
@@ -56,14 +55,10 @@ def claim_run(run_id: UUID, *, attempt: int, worker: str) -> Claim | None:
 
 def hold(claim: Claim) -> Run:
     """Lock the run for the rest of the transaction, if this claim still stands."""
-    for run in _held(claim.run_id, claim.attempt):
+    held = Run.objects.filter(id=claim.run_id, attempt=claim.attempt)
+    for run in held.select_for_update(no_key=True):
         return run
     raise ClaimLost
-
-
-@compiled
-def _held(run_id: UUID, attempt: int) -> QuerySet[Run]:
-    return Run.objects.select_for_update(no_key=True).filter(id=run_id, attempt=attempt)
 
 
 def check_claim(claim: Claim) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from accounts.actor import Actor
+from brains import FileKind
 from core.diffs import hunks
-from workflows.format import FileKind
 from workflows.models import BrainFile, FileVersion, Release
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from accounts.actor import Actor
 from accounts.models import Brain
-from workflows.format.lock import LOCK_PATH, digest_of, write_lock
+from brains.lock import LOCK_PATH, digest_of, write_lock
 from workflows.models import FileVersion, Release, ReleaseCause
 from workflows.queries.releases import live_definition
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain
-from workflows.format import BrainDefinition, load_brain
+from brains import BrainDefinition, load_brain
 from workflows.models import FileVersion, Release
 
 

@@ -5,20 +5,20 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
-from accounts.models import Finder
+from accounts.models import Scoped
 from core.references import is_uuid
 from workflows.models import Origin, Run, RunStatus
 
-_RUNS = Finder(Run.objects.select_related("workflow"))
+_RUNS = Run.objects.select_related("workflow")
 
 
-def find_run(actor: Actor, name: str | UUID, *, among: Finder[Run] = _RUNS) -> Run:
+def find_run(actor: Actor, name: str | UUID, *, among: Scoped[Run] = _RUNS) -> Run:
     """The run with this id, reference or trace id."""
-    name = str(name).strip().lower()
+    name, runs = str(name).strip().lower(), among.visible_to(actor)
     if is_uuid(name) and "-" not in name:
-        for run in among.matching(actor, trace_id=name):
+        for run in runs.filter(trace_id=name):
             return run
-    return among.find(actor, name)
+    return runs.find(name)
 
 
 def outermost(run: Run) -> Run:

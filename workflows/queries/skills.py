@@ -1,6 +1,6 @@
 """Which skills a workflow uses without naming them."""
 
-from workflows.format import BrainDefinition
+from brains import BrainDefinition
 from workflows.models import Step, StepRole, Workflow
 
 RECENT_RUNS = 200

@@ -6,7 +6,6 @@ from django.db.models import QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain
-from core.compiled import compiled
 from core.errors import NotFound
 from core.text import is_storable, quoted
 from workflows.models import Workflow
@@ -24,15 +23,10 @@ def find_workflow(actor: Actor, code: str) -> Workflow:
 
 
 def workflow_coded(brain: Brain, code: str) -> Workflow | None:
-    for workflow in _coded(brain.id, code):
+    for workflow in Workflow.objects.filter(brain=brain, code=code):
         workflow.brain = brain
         return workflow
     return None
-
-
-@compiled
-def _coded(brain_id: UUID, code: str) -> QuerySet[Workflow]:
-    return Workflow.objects.filter(brain=brain_id, code=code)
 
 
 def workflow_ids(actor: Actor, code: str) -> list[UUID]:

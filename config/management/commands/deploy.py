@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from accounts.queries import find_organisation
+from brains import Folder
 from config.management.base import ServerCommand, operator_of
 from core.errors import NotFound
-from engine.deploying import deploy_brain
-from workflows.format import Folder
+from engine.releases.deploying import deploy_brain
 
 
 class Command(ServerCommand):

@@ -11,8 +11,8 @@ from accounts.operations.organisations import ensure_organisation
 from config.management.base import ServerCommand
 from config.serving import require_free_port, serve_web
 from core.threads import start_database_threads
-from engine.demo.sample import add_sample_brain
-from engine.jobs.worker import Worker
+from demo.sample import add_sample_brain
+from worker.thread import Worker
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 

@@ -6,7 +6,7 @@ from django.db import connection
 
 from config.management.base import ServerCommand
 from core.threads import start_database_threads
-from engine.jobs.worker import Worker
+from worker.thread import Worker
 
 
 class Command(ServerCommand):

@@ -12,8 +12,9 @@ from rest_framework.test import APIClient
 
 from core.limits import INFLATED_BYTES
 from tests.support.otlp import JSON, PROTOBUF, Trace, post, send_logs, send_spans, span_export
-from workflows.models import Run, SpanBatch
-from workflows.queries.transcript import steps_of
+from traces.models import SpanBatch
+from traces.queries.transcript import steps_of
+from workflows.models import Run
 
 
 def test_one_trace_sent_four_ways_gives_the_same_run(api):

@@ -1,7 +1,6 @@
 import pytest
 
-from attention.models import Item
-from tests.attention.conftest import ask, heard, tell, waiting_task  # noqa: F401
+from feed.models import Item
 from tests.console.people import console_of
 
 AS_SCRIPT = {"HX-Request": "true"}

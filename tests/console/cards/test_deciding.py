@@ -1,7 +1,8 @@
 import pytest
 
 from accounts.models import Event
-from attention.models import Item, Read, Waitpoint
+from approvals.models import Waitpoint
+from feed.models import Item, Read
 from inbox.models import Task
 from tests.support.agents import Agent
 from tests.support.brain_files import CHAT, SMALL

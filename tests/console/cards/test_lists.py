@@ -2,7 +2,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from attention.models import Item, Waitpoint
+from approvals.models import Waitpoint
+from feed.models import Item
 from inbox.models import Entry, Task
 from tests.console.people import rows_of
 from tests.support.agents import Agent

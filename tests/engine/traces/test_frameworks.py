@@ -19,10 +19,10 @@ from pydantic_ai.capabilities import Instrumentation
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
-from attention.models import Item
+from feed.models import Item
 from tests.support.otlp import PROTOBUF, post, settle
+from traces.queries.transcript import steps_of
 from workflows.models import Run
-from workflows.queries.transcript import steps_of
 
 REFUND = [
     ("system", "Be kind", None),

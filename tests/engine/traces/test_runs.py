@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.otlp import PROTOBUF, Trace, event, send_spans, span_export
+from traces.queries.spans import trace_of
+from traces.queries.transcript import steps_of
 from workflows.models import Run, Workflow, WorkflowChange
-from workflows.queries.traces import trace_of
-from workflows.queries.transcript import steps_of
 
 
 def run_of(trace):

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.otlp import PROTOBUF, Trace, event, send_logs, send_spans
+from traces.queries.spans import scores_of
 from workflows.models import Run
-from workflows.queries.traces import scores_of
 
 RESULT = {"gen_ai.evaluation.name": "quality", "gen_ai.evaluation.score.value": 4}
 FLATTENED = {"annotations.0.annotation.name": "quality", "annotations.0.annotation.score": 4}

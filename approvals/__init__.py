@@ -1,0 +1,1 @@
+"""Requests for a decision: who may decide them, signatures, claims and credentials."""

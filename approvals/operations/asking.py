@@ -1,0 +1,182 @@
+"""An agent asks for a decision."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from accounts.permissions import Permission
+from approvals.arguments import canonical, check_schema, stored_json
+from approvals.models import Waitpoint, WaitpointType
+from approvals.operations.credentials import checked_credential_name
+from approvals.operations.repeats import count_repeat, earlier_answer
+from approvals.queries.requests import run_or_trace_named
+from core.errors import Conflict, Invalid
+from core.limits import CODE_CHARACTERS, TEXT_CHARACTERS, TITLE_CHARACTERS
+from core.masking import mask_secrets
+from core.text import checked_text
+from core.transactions import atomically
+from feed.addressing import Address, address_for
+from feed.models import Action, AttentionClass, Priority
+from feed.operations.items import raise_item
+from workflows.models import Run
+
+DEFAULT_TIMEOUT_SECONDS = 7 * 24 * 60 * 60
+LONGEST_TIMEOUT_SECONDS = 366 * 24 * 60 * 60
+MOST_APPROVERS = 10
+
+_WITHOUT_DEADLINE = (WaitpointType.PROPOSAL, WaitpointType.INPUT)
+_INPUT_ACTIONS = [
+    Action(id="answer", label="Answer", effect="The run resumes with it.", irreversible=True),
+    Action(
+        id="take_over",
+        label="Take over",
+        effect="The run and its task are cancelled, and the work becomes your task.",
+        irreversible=True,
+    ),
+    Action(
+        id="dismiss", label="Dismiss", effect="The run and its task end here.", irreversible=True
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    key: str
+    title: str
+    body: str = ""
+    type: str = WaitpointType.APPROVAL
+    tool: str = ""
+    arguments: Any = None
+    schema: Any = None
+    editable: bool = True
+    credential: str = ""
+    proposal: Any = None
+    # A run's id or reference, or the id of a trace that may not have arrived yet.
+    run_id: str = ""
+    assigned_to: str = ""
+    role: str = ""
+    approvers: int = 1
+    timeout_seconds: int = DEFAULT_TIMEOUT_SECONDS
+
+
+def request_decision(
+    *, actor: Actor, request: Request, run: Run | None = None, parks_run: bool = False
+) -> tuple[Waitpoint, bool]:
+    """The waitpoint with this key, and whether it is new. Asking twice changes nothing."""
+    actor.require(Permission.ADD_ENTRY)
+    # Checked first, so that reading a long body or a schema keeps no other writer waiting.
+    return _open(actor, request, _checked_fields(request), run, parks_run)
+
+
+@atomically
+def _open(
+    actor: Actor, request: Request, fields: dict[str, Any], run: Run | None, parks_run: bool
+) -> tuple[Waitpoint, bool]:
+    # Who should decide is checked only for a new request: a replay outlives its assignee.
+    mine = Waitpoint.objects.filter(brain=actor.own_brain, key=request.key)
+    if waitpoint := mine.first():
+        return _same_as(waitpoint, fields), False
+
+    address = address_for(actor, assigned_to=request.assigned_to, role=request.role)
+    run, trace_id = (run, "") if run else run_or_trace_named(actor, request.run_id)
+    call_digest = _call_digest(request, trace_id or (str(run.id) if run else ""))
+    deadline = timezone.now() + timedelta(seconds=request.timeout_seconds)
+    waitpoint, is_new = mine.get_or_create(
+        defaults={
+            **fields,
+            **earlier_answer(actor, call_digest),
+            "brain": actor.own_brain,
+            "requested_by": actor.name,
+            "run": run,
+            "trace_id": trace_id,
+            "parks_run": parks_run,
+            "call_digest": call_digest,
+            "assignee": address.member,
+            "deadline": None if request.type in _WITHOUT_DEADLINE else deadline,
+        }
+    )
+    if not is_new:
+        return _same_as(waitpoint, fields), False
+    if waitpoint.repeat_of:
+        count_repeat(actor, waitpoint.repeat_of)
+    else:
+        record_event(actor=actor, subject=waitpoint, verb="requested", tool=waitpoint.tool)
+        _raise_item_for(waitpoint, address)
+    return waitpoint, True
+
+
+def _checked_fields(request: Request) -> dict[str, Any]:
+    checked_text(request.key, field="key", limit=255, required=True)
+    checked_text(request.title, field="title", limit=TITLE_CHARACTERS, required=True)
+    checked_text(request.body, field="body", limit=TEXT_CHARACTERS)
+    checked_text(request.tool, field="tool", limit=CODE_CHARACTERS)
+    _check_range(request.approvers, MOST_APPROVERS, field="approvers")
+    _check_range(request.timeout_seconds, LONGEST_TIMEOUT_SECONDS, field="timeout_seconds")
+    if request.type == WaitpointType.CREDENTIAL:
+        checked_credential_name(request.credential, field="credential")
+    elif request.credential:
+        raise Invalid("Only a CREDENTIAL escalation names a credential.", field="credential")
+    texts = {
+        "arguments_json": stored_json(request.arguments),
+        "schema_json": stored_json(request.schema, field="schema"),
+        "proposal_json": stored_json(request.proposal, field="proposal"),
+    }
+    # Only edits must fit it. A model's ill-typed call is for a person to see, and fix or reject.
+    check_schema(request.schema)
+    return texts | {
+        "key": request.key,
+        # A resumed agent has a new trace and less time left, but asks the same thing.
+        "content_digest": _digest(vars(replace(request, run_id="", timeout_seconds=0))),
+        "type": request.type,
+        "title": mask_secrets(request.title),
+        "body": mask_secrets(request.body),
+        "tool": request.tool,
+        "credential": request.credential,
+        "editable": request.editable and request.type == WaitpointType.APPROVAL,
+        "approvers": request.approvers,
+    }
+
+
+def _check_range(number: int, most: int, *, field: str) -> None:
+    if not 1 <= number <= most:
+        raise Invalid(f"Give a whole number from 1 to {most:,}.", field=field)
+
+
+def _same_as(waitpoint: Waitpoint, fields: dict[str, Any]) -> Waitpoint:
+    if waitpoint.content_digest != fields["content_digest"]:
+        raise Conflict("This key was already used for a different request. Use a new key.")
+    return waitpoint
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()
+
+
+def _call_digest(request: Request, run_name: str) -> str:
+    is_call = request.type == WaitpointType.APPROVAL and request.tool
+    return _digest([run_name, request.tool, request.arguments]) if is_call and run_name else ""
+
+
+def _raise_item_for(waitpoint: Waitpoint, address: Address) -> None:
+    is_blocking = waitpoint.type != WaitpointType.PROPOSAL
+    raise_item(
+        brain=waitpoint.brain,
+        kind=waitpoint.kind,
+        source_id=waitpoint.source_id,
+        title=waitpoint.title,
+        body=waitpoint.body,
+        sender_name=waitpoint.requested_by,
+        priority=Priority.HIGH if is_blocking else Priority.NORMAL,
+        blocking=is_blocking,
+        member=address.member,
+        role=address.role,
+        attention_class=AttentionClass.INPUT if waitpoint.wants_answer else AttentionClass.DECISION,
+        actions=_INPUT_ACTIONS if waitpoint.type == WaitpointType.INPUT else None,
+        payload={"type": waitpoint.type.lower()},
+        deadline=waitpoint.deadline,
+    )

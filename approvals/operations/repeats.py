@@ -1,0 +1,37 @@
+"""A run that asks again for a call that was rejected gets the same answer, and troubles nobody."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.events import record_event
+from approvals.models import Waitpoint, WaitpointStatus
+from feed.operations.rows import locked_items_of, update
+from feed.operations.tallies import changing
+
+# After this a person is asked afresh, since a long conversation may have changed the facts.
+REJECTION_STANDS = timedelta(hours=1)
+
+
+def earlier_answer(actor: Actor, call_digest: str) -> dict[str, Any]:
+    """The fields that make a new waitpoint a rejected repeat, or none."""
+    rejections = Waitpoint.objects.filter(
+        brain=actor.own_brain,
+        call_digest=call_digest,
+        status=WaitpointStatus.REJECTED,
+        repeat_of=None,
+        decided_at__gt=timezone.now() - REJECTION_STANDS,
+    )
+    if not call_digest or not (earlier := rejections.last()):
+        return {}
+    answer = ("status", "reason", "decided_by", "decided_at")
+    return {"repeat_of": earlier} | {name: getattr(earlier, name) for name in answer}
+
+
+def count_repeat(actor: Actor, rejected: Waitpoint) -> None:
+    record_event(actor=actor, subject=rejected, verb="asked again")
+    for item in locked_items_of(rejected):
+        with changing([item]):
+            update([item], count=item.count + 1)

@@ -1,1 +1,0 @@
-"""What people are asked and told: the feed's items, the waitpoints behind them, and channels."""

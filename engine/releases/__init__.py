@@ -1,0 +1,1 @@
+"""Deploys, edits by agents and rollbacks, each of which makes a release."""

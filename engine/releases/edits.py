@@ -1,0 +1,130 @@
+"""A running brain edits its own files: prose at once, anything else once a person approves."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from accounts.actor import Actor
+from approvals.models import Waitpoint, WaitpointType
+from approvals.operations.asking import Request, request_decision
+from brains import BrainDefinition, InvalidBrain, LoadedBrain, Problem
+from brains.capabilities import capability_changes
+from brains.edits import Edit
+from brains.lock import digest_of
+from brains.placing import Listing, manifests_listing
+from core.errors import Conflict
+from core.transactions import atomically
+from engine.releases.publishing import checked, publish
+from inbox.queries import task_behind
+from workflows.models import Release, ReleaseCause, Run
+from workflows.operations.releases import Provenance, changed_paths
+from workflows.queries.files import unified_diff
+from workflows.queries.releases import definition_of
+
+
+@dataclass(frozen=True)
+class Change:
+    """Either `release` is set and the edit is live, or `proposal` is, with the `reasons` why."""
+
+    edit: Edit
+    summary: str
+    warnings: list[Problem]
+    release: Release | None = None
+    proposal: Waitpoint | None = None
+    reasons: tuple[str, ...] = ()
+
+
+@atomically
+def edit_brain(
+    *, actor: Actor, run: Run, draft: Callable[[BrainDefinition], Edit], at: datetime | None = None
+) -> Change:
+    """`draft` is given the live brain under its lock, so edits that race each other both count."""
+    brain = actor.own_brain.locked()
+    live = definition_of(brain.release_id)
+    edit = draft(live)
+    loaded = _checked_with(live, edit)
+    summary = f"{'Edit' if edit.path in live.files else 'Add'} {edit.subject}"
+    warnings = [warning for warning in loaded.warnings if warning.path == edit.path]
+
+    reasons = capability_changes(live, loaded.definition)
+    if not reasons and live.manifest.review_changes == "all":
+        reasons = ["this brain has every edit reviewed"]
+    if reasons:
+        request = _proposal(live, loaded.definition, edit, summary, reasons, run)
+        proposal, _ = request_decision(actor=actor, request=request, run=run)
+        return Change(edit, summary, warnings, proposal=proposal, reasons=tuple(reasons))
+    provenance = _provenance(run, summary, author=actor.name)
+    release = publish(
+        actor=actor, brain=brain, definition=loaded.definition, provenance=provenance, at=at
+    )
+    return Change(edit, summary, warnings, release=release)
+
+
+@atomically
+def apply_proposal(*, actor: Actor, waitpoint: Waitpoint) -> Release:
+    """Called as the last approval is given. Raising leaves the proposal undecided."""
+    actor.require_decision(waitpoint.assignee_id)
+    brain = waitpoint.brain.locked()
+    live, proposal = definition_of(brain.release_id), waitpoint.proposal
+    listing = proposal["listing"] and Listing(**proposal["listing"])
+    edit = Edit(proposal["path"], proposal["text"], proposal["subject"], listing)
+    if digest_of(live.texts.get(edit.path, "")) != proposal["replaces"]:
+        raise Conflict(
+            f"{edit.path} has changed since this was proposed, so it cannot be applied. "
+            "Reject it, and have the agent propose it again."
+        )
+    try:
+        loaded = _checked_with(live, edit)
+    except InvalidBrain as error:
+        raise Conflict(f"This no longer fits the brain: {error.problems[0]}") from error
+    provenance = _provenance(
+        waitpoint.run,
+        waitpoint.title,
+        author=waitpoint.requested_by,
+        approver=waitpoint.decided_by or actor.name,
+    )
+    return publish(actor=actor, brain=brain, definition=loaded.definition, provenance=provenance)
+
+
+def _checked_with(live: BrainDefinition, edit: Edit) -> LoadedBrain:
+    manifests = manifests_listing(live, edit.path, edit.listing) if edit.listing else {}
+    loaded = checked(live.texts | manifests | {edit.path: edit.text})
+    if edit.path not in loaded.definition.files:
+        raise Conflict(f"No manifest would load {edit.path}, so it cannot be added.")
+    return loaded
+
+
+def _proposal(
+    live: BrainDefinition,
+    proposed: BrainDefinition,
+    edit: Edit,
+    summary: str,
+    reasons: list[str],
+    run: Run,
+) -> Request:
+    before, after = live.texts, proposed.texts
+    paths = sorted(changed_paths(live, proposed), key=lambda path: (path != edit.path, path))
+    diff = "\n".join(unified_diff(p, before.get(p, ""), after.get(p, "")) for p in paths)
+    # Loosening a workflow takes as many people as running it does.
+    guarded = [spec.approvers for spec in live.workflows.values() if spec.path == edit.path]
+    return Request(
+        type=WaitpointType.PROPOSAL,
+        key=f"proposal:{run.reference}:{digest_of(diff)}",
+        title=summary,
+        body=f"This edit needs review because {' and '.join(reasons)}.",
+        approvers=max([1, *guarded]),
+        proposal={**asdict(edit), "replaces": digest_of(before.get(edit.path, "")), "diff": diff},
+    )
+
+
+def _provenance(run: Run | None, summary: str, *, author: str, approver: str = "") -> Provenance:
+    task = task_behind(run) if run else None
+    return Provenance(
+        ReleaseCause.EDIT,
+        summary,
+        author=author,
+        run=run,
+        task_reference=task.reference if task else "",
+        entry_reference=task.entry.reference if task else "",
+        approver=approver or (task.decided_by if task else ""),
+    )

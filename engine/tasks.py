@@ -1,0 +1,165 @@
+"""The steps of a task's life that start or stop a run."""
+
+from typing import Any
+from uuid import UUID
+
+from accounts.actor import Actor
+from accounts.models import ActorKind
+from core.errors import Conflict
+from core.text import reveal
+from core.transactions import atomically
+from core.unset import UNSET, Unset
+from engine.runs.finishing import cancel_run
+from engine.runs.starting import called_by, start_run
+from inbox.models import Task, TaskStatus
+from inbox.operations.changes import move_task, require_waiting, status_sentence
+from inbox.operations.decisions import (
+    complete_task,
+    hold_task,
+    reject_task,
+    require_right_to_approve,
+    sign_task,
+    why_it_must_wait,
+)
+from inbox.operations.tasks import assign_task, edit_task, require_say_over
+from inbox.queries import entry_context, task_context
+from workflows.models import Origin, Run, Workflow
+from workflows.queries.releases import definition_of
+
+
+@atomically
+def route_task(task_id: str) -> None:
+    """Run a new task by itself if its workflow allows that, or else ask for approval."""
+    task = Task(id=UUID(task_id)).locked()
+    if task.status != TaskStatus.PENDING:
+        return
+    system = Actor.system(task.brain)
+    spec = definition_of(task.brain.release_id).workflows.get(task.workflow_code)
+    reason = why_it_must_wait(task, spec)
+    if reason or task.workflow is None:
+        move_task(
+            actor=system, task=task, to=TaskStatus.AWAITING_APPROVAL, verb="held", reason=reason
+        )
+    else:
+        _run(system, task, task.workflow, verb="started", values={})
+
+
+@atomically
+def approve_task(
+    *,
+    actor: Actor,
+    task: Task,
+    revision: int | None = None,
+    action: str | None = None,
+    note: str = "",
+) -> Task:
+    """Approve, with new instructions if given. It stays waiting until enough people have."""
+    task = task.locked()
+    require_right_to_approve(actor, task)
+    require_waiting(task, revision=revision)
+    if action is not None:
+        task = edit_task(actor=actor, task=task, action=action)
+        require_right_to_approve(actor, task)
+    if task.workflow is None:
+        raise Conflict(f"Task {task.reference} has no workflow to run. A person can mark it done.")
+    if task.status == TaskStatus.PENDING:
+        raise Conflict(
+            f"Task {task.reference} is PENDING, and only the engine starts a pending task. "
+            "Approve it if it becomes AWAITING_APPROVAL."
+        )
+    spec = definition_of(task.brain.release_id).workflows.get(task.workflow.code)
+    if spec is None:
+        raise Conflict(f"{task.workflow.code} has been retired, so this task can't run.")
+    if decided := sign_task(actor=actor, task=task, spec=spec, note=note):
+        _run(actor, task, task.workflow, verb="approved", values=decided)
+    return task
+
+
+@atomically
+def cancel_task(*, actor: Actor, task: Task, reason: str = "") -> Task:
+    """Reject a task that the caller saw waiting, or stop one that it saw running."""
+    if task.status != TaskStatus.RUNNING or task.run is None:
+        return reject_task(actor=actor, task=task, reason=reason)
+    require_say_over(actor, task)
+    if actor.cause.tree == str(task.run.root_id or task.run.id):
+        raise Conflict("A run can't cancel the task that it is part of. Finish and say why.")
+    cancel_run(actor=actor, run=task.run, reason=reason)
+    return task.locked()
+
+
+@atomically
+def update_task(
+    *,
+    actor: Actor,
+    task: Task,
+    status: str | None = None,
+    action: str | None = None,
+    workflow_code: str | Unset | None = UNSET,
+    assigned_to: str | Unset | None = UNSET,
+    revision: int | None = None,
+    note: str = "",
+) -> Task:
+    """A partial update, all or nothing. `note` is an approver's opinion or a rejection's reason."""
+    wanted = None if status is None else _known_status(status)
+    changes_fields = (action, workflow_code, assigned_to) != (None, UNSET, UNSET)
+    if task.is_waiting or revision is not None:
+        # It is a decision on a waiting task, which loses to any that came first.
+        task = task.locked()
+        require_waiting(task, revision=revision)
+    if action is not None or workflow_code is not UNSET:
+        task = edit_task(actor=actor, task=task, action=action, workflow_code=workflow_code)
+    if assigned_to is not UNSET:
+        task = assign_task(actor=actor, task=task, email=assigned_to, field="assigned_to")
+    is_second_approval = wanted == TaskStatus.RUNNING and not changes_fields
+    if wanted is None or (wanted == task.status and not is_second_approval):
+        return task
+    match wanted:
+        case TaskStatus.RUNNING:
+            return approve_task(actor=actor, task=task, note=note)
+        case TaskStatus.CANCELLED:
+            return cancel_task(actor=actor, task=task, reason=note)
+        case TaskStatus.COMPLETED:
+            return complete_task(actor=actor, task=task, note=note)
+        case TaskStatus.AWAITING_APPROVAL:
+            return hold_task(actor=actor, task=task)
+        case TaskStatus.FAILED:
+            raise Conflict(f"Only its run can fail a task. {status_sentence(task)}")
+        case TaskStatus.PENDING:
+            raise Conflict(f"A task only moves forward. {status_sentence(task)}")
+
+
+def _known_status(status: str) -> TaskStatus:
+    if status.strip().upper() not in TaskStatus.values:
+        known = ", ".join(TaskStatus.values)
+        raise Conflict(f"'{reveal(status[:40])}' is not a task status. Use one of {known}.")
+    return TaskStatus(status.strip().upper())
+
+
+def _run(
+    actor: Actor, task: Task, workflow: Workflow, *, verb: str, values: dict[str, Any]
+) -> None:
+    """Start a locked task on what stands now, so that later edits can't change what runs."""
+    approver = called_by(Run.objects.get(id=str(actor.id))) if actor.kind == ActorKind.RUN else {}
+    frozen_task = task_context(task) | {
+        "status": TaskStatus.RUNNING,
+        "expertOpinion": values.get("expert_opinion", ""),
+    }
+    workflow.brain = task.brain
+    fields = approver | {
+        "input": task.action,
+        "frozen": {"inboxEntry": entry_context(task.entry), "task": frozen_task},
+        # A person's approval starts a new chain.
+        "hops": 1 if actor.is_person else max(task.hops, approver.get("hops", 0)),
+        "entry_depth": task.entry.depth,
+        "caused_by": sorted({*task.authors, *task.entry.authors, *approver.get("caused_by", [])}),
+    }
+    run = start_run(
+        actor=actor,
+        workflow=workflow,
+        release_id=task.brain.release_id,
+        origin=Origin.TASK,
+        **fields,
+    )
+    move_task(
+        actor=actor, task=task, to=TaskStatus.RUNNING, verb=verb, run=run, reason="", **values
+    )

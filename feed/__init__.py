@@ -1,0 +1,1 @@
+"""What people are told: items, who has read them, and notifications."""

@@ -1,0 +1,179 @@
+"""What sources do to their items. Callers have checked permission, and record the event."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.actor import Actor
+from accounts.models import Brain, Member
+from core.limits import TITLE_CHARACTERS
+from core.masking import mask_secrets
+from core.text import storable, storable_json
+from core.transactions import atomically
+from feed.audiences import EVERYONE, audience_of
+from feed.models import DECISION_KINDS, Action, AttentionClass, Item, ItemStatus, Priority, Read
+from feed.operations.deliveries import queue_deliveries
+from feed.operations.rows import bring_back, locked, resolve, update
+from feed.operations.tallies import changing, count_new
+
+APPROVE_OR_REJECT = [
+    Action(id="approve", label="Approve", effect="The work goes ahead.", irreversible=True),
+    Action(id="reject", label="Reject", effect="The work does not go ahead.", irreversible=True),
+]
+
+# What a repeat replaces on its thread's row.
+_LATEST = ("source_id", "title", "body", "payload", "sender_name", "priority")
+# How many of its latest sources an open thread remembers, so that an action can reach them all.
+SOURCES_KEPT = 200
+
+
+@atomically
+def raise_item(
+    *,
+    brain: Brain,
+    kind: str,
+    source_id: str,
+    title: str,
+    body: str = "",
+    sender_type: str = "agent",
+    sender_name: str = "",
+    priority: str = Priority.NORMAL,
+    blocking: bool = False,
+    member: Member | None = None,
+    role: str = "",
+    thread_key: str = "",
+    attention_class: str = "",
+    actions: Sequence[Action] | None = None,
+    payload: Mapping[str, Any] | None = None,
+    deadline: datetime | None = None,
+) -> Item:
+    """Put something in the feed of a member, of a role and those above it, or of everyone."""
+    now = timezone.now()
+    item = Item(
+        brain=brain,
+        organisation_id=brain.organisation_id,
+        kind=kind,
+        source_id=source_id,
+        title=_as_title(title),
+        body=_as_body(body),
+        payload=storable_json(dict(payload or {})),
+        sender_type=sender_type,
+        sender_name=storable(sender_name),
+        priority=priority,
+        attention_class=attention_class,
+        actions=list(actions or ()),
+        blocking=blocking,
+        deadline=deadline,
+        audience=audience_of(member, role),
+        target_user_id=member.user_id if member else None,
+        target_role="" if member else role,
+        raised_at=now,
+        updated_at=now,
+    )
+    item.place()
+    if item.is_decision:
+        item.attention_class = attention_class or AttentionClass.DECISION
+        item.actions = item.actions or APPROVE_OR_REJECT
+    elif thread_key:
+        return _raise_in_thread(item, thread_key, member)
+    item.insert()
+    return _introduce(item, member)
+
+
+@atomically
+def close_items(*, actor: Actor, brain_id: UUID, source_id: str, action: str) -> None:
+    """The source is settled, so its items are too, for everyone."""
+    resolve(locked(_open_items_of(brain_id, source_id)), actor=actor, action=action)
+
+
+@atomically
+def readdress_items(*, brain: Brain, source_id: str, member: Member | None) -> None:
+    """Hand the source's open decision to a member, who is told, or back to everyone."""
+    audience = audience_of(member)
+    decisions = _open_items_of(brain.id, source_id).filter(kind__in=DECISION_KINDS)
+    items = locked(decisions.exclude(audience=audience))
+    with changing(items):
+        Read.objects.filter(item__in=items).delete()
+        user_id = member.user_id if member else None
+        update(items, audience=audience, target_user_id=user_id, target_role="")
+    if member:
+        for item in items:
+            queue_deliveries(item, assignee=member, only_assignee=True)
+
+
+@atomically
+def widen_items(*, brain: Brain, source_id: str, member: Member, role: str) -> None:
+    """The member has done their part of what was addressed to them; a role must do the rest."""
+    items = locked(_open_items_of(brain.id, source_id).filter(audience=audience_of(member)))
+    with changing(items):
+        update(items, audience=audience_of(None, role), target_role=role)
+    for item in items:
+        queue_deliveries(item, assignee=None)
+
+
+@atomically
+def revise_items(*, brain: Brain, source_id: str, body: str, payload: Mapping[str, Any]) -> None:
+    """What is asked has changed, so whoever has read it has read something else."""
+    items = locked(_open_items_of(brain.id, source_id))
+    with changing(items):
+        Read.objects.filter(item__in=items).delete()
+        update(items, body=_as_body(body), payload=storable_json(dict(payload)))
+
+
+@atomically
+def release_items_of(member: Member) -> None:
+    """Return a departing member's open items to everyone."""
+    theirs = Item.objects.filter(
+        organisation_id=member.organisation_id, audience=audience_of(member), status=ItemStatus.OPEN
+    )
+    items = locked(theirs)
+    with changing(items):
+        # Everyone may already have a row for the same thread.
+        update(items, audience=EVERYONE, target_user_id=None, thread_key=None)
+
+
+def _raise_in_thread(latest: Item, thread_key: str, member: Member | None) -> Item:
+    fields = {field.attname: getattr(latest, field.attname) for field in Item._meta.concrete_fields}
+    item, is_first = Item.objects.select_for_update(no_key=True).get_or_create(
+        brain=latest.brain,
+        thread_key=thread_key,
+        audience=latest.audience,
+        sender_type=latest.sender_type,
+        defaults={**fields, "thread_key": thread_key},
+    )
+    if is_first:
+        return _introduce(item, member)
+    ranks = Priority.values
+    is_news = not item.is_open or ranks.index(latest.priority) > ranks.index(item.priority)
+    actions = {action["id"]: action for action in (*item.actions, *latest.actions)}
+    if item.is_open and item.actions:
+        earlier = [item.source_id, *item.payload.get("earlier_source_ids", ())]
+        latest.payload["earlier_source_ids"] = earlier[: SOURCES_KEPT - 1]
+    changes = {name: getattr(latest, name) for name in _LATEST}
+    bring_back(item, count=item.count + 1, actions=list(actions.values()), **changes)
+    if is_news:
+        queue_deliveries(item, assignee=member)
+    return item
+
+
+def _introduce(item: Item, member: Member | None) -> Item:
+    count_new(item)
+    queue_deliveries(item, assignee=member)
+    return item
+
+
+def _open_items_of(brain_id: UUID, source_id: str) -> QuerySet[Item]:
+    return Item.objects.filter(brain=brain_id, source_id=source_id, status=ItemStatus.OPEN)
+
+
+def _as_body(text: str) -> str:
+    return mask_secrets(storable(text))
+
+
+def _as_title(text: str) -> str:
+    title = " ".join(_as_body(text).split())
+    return title if len(title) <= TITLE_CHARACTERS else f"{title[: TITLE_CHARACTERS - 1]}…"

@@ -1,0 +1,138 @@
+"""Between a run's steps and Pydantic AI's messages."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from html import escape
+from typing import Any
+
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ModelResponsePart,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+
+from core.text import storable_json
+from runner.conversation import OUT_OF_TOKENS, PAUSED, REFUSED, RequestedCall, mark_of, prompt_in
+from runner.providers.terms import Reply
+from workflows.models import Step, StepRole
+
+# Providers want the user to speak first, and a run need not have an input.
+OPENING = "Follow your instructions."
+_FINISH_REASONS = {"length": OUT_OF_TOKENS, "content_filter": REFUSED}
+
+
+def messages_of(steps: Sequence[Step]) -> list[ModelMessage]:
+    messages: list[ModelMessage] = []
+    system = prompt_in(steps)
+    waiting: list[ModelRequestPart] = [SystemPromptPart(system)] if system else []
+
+    def send_waiting() -> None:
+        if not messages and all(isinstance(part, SystemPromptPart) for part in waiting):
+            waiting.append(UserPromptPart(OPENING))
+        if waiting:
+            messages.append(ModelRequest(waiting.copy()))
+            waiting.clear()
+
+    for step in steps:
+        if step.role == StepRole.USER:
+            waiting.append(UserPromptPart(step.content))
+        elif step.role == StepRole.TOOL:
+            waiting.append(_result_part(step))
+        elif step.role == StepRole.ASSISTANT and not step.is_error:
+            response = _response_of(step)
+            if response.parts:
+                send_waiting()
+                messages.append(response)
+    send_waiting()
+    return messages
+
+
+def _result_part(step: Step) -> ModelRequestPart:
+    variable = mark_of(step, "variable")
+    if not variable:
+        part = ToolReturnPart(step.tool_name, step.content, step.tool_call_id)
+        part.outcome = "failed" if step.is_error else "success"
+        return part
+    status, lead = (' status="error"', "Tool call failed: ") if step.is_error else ("", "")
+    content = step.content.replace("</pre_called_tool", "&lt;/pre_called_tool")
+    return UserPromptPart(
+        f'<pre_called_tool name="{escape(variable)}"{status}>{lead}{content}</pre_called_tool>'
+    )
+
+
+def _response_of(step: Step) -> ModelResponse:
+    response = ModelResponse([TextPart(step.content)] if step.content.strip() else [])
+    if kept := mark_of(step, "provider_parts"):
+        (restored,) = ModelMessagesTypeAdapter.validate_json(kept)
+        assert isinstance(restored, ModelResponse)
+        response = restored
+    calls = (ToolCallPart(call["name"], call["arguments"], call["id"]) for call in step.tool_calls)
+    response.parts = [*response.parts, *calls]
+    return response
+
+
+def reply_of(response: ModelResponse) -> Reply:
+    usage = response.usage
+    calls = [
+        RequestedCall(part.tool_call_id, part.tool_name, _arguments_of(part))
+        for part in response.tool_calls
+    ]
+    ordinary_end = PAUSED if response.state == "suspended" else "tool_use" if calls else "end_turn"
+    return Reply(
+        text="".join(part.content for part in response.parts if isinstance(part, TextPart)),
+        thinking=response.thinking or "",
+        calls=calls,
+        finish_reason=_FINISH_REASONS.get(response.finish_reason or "", ordinary_end),
+        tokens={
+            "input_tokens": usage.input_tokens,
+            "output_tokens": usage.output_tokens,
+            "cache_read_tokens": usage.cache_read_tokens,
+            "cache_write_tokens": usage.cache_write_tokens,
+        },
+        cost=_cost_of(response),
+        provider_parts=_provider_parts(response),
+    )
+
+
+def _arguments_of(part: ToolCallPart) -> dict[str, Any] | str:
+    text = part.args if isinstance(part.args, str) else json.dumps(part.args or {})
+    with suppress(ValueError, RecursionError):
+        arguments = json.loads(text.strip() or "{}")
+        json.dumps(arguments, allow_nan=False)
+        if isinstance(arguments, dict) and storable_json(arguments) == arguments:
+            return arguments
+    return text
+
+
+def _cost_of(response: ModelResponse) -> Decimal | None:
+    if response.usage.unmeasured_requests or not (
+        response.usage.total_tokens and response.model_name
+    ):
+        return None
+    try:
+        return response.cost().total_price
+    except (LookupError, ValueError):  # No price is known for this model.
+        return None
+
+
+def _provider_parts(response: ModelResponse) -> str:
+    parts: list[ModelResponsePart] = [p for p in response.parts if not isinstance(p, ToolCallPart)]
+    if all(isinstance(part, TextPart) for part in parts):
+        return ""
+    kept = ModelResponse(
+        parts,
+        model_name=response.model_name,
+        provider_name=response.provider_name,
+        canonical_system=response.canonical_system,
+    )
+    return ModelMessagesTypeAdapter.dump_json([kept], exclude_none=True).decode()

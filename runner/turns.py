@@ -1,0 +1,131 @@
+"""One turn of the model: asking it, through rate limits and outages, and storing its reply."""
+
+import asyncio
+import random
+import re
+from dataclasses import replace
+from datetime import datetime
+
+from django.utils import timezone
+
+from core.loading import load
+from core.threads import in_database
+from core.transactions import atomically
+from runner.conversation import OUT_OF_TOKENS, RequestedCall
+from runner.failure import RunFailure
+from runner.providers.terms import ProviderTrouble, Question, Reply
+from runner.session import Session
+from runner.toolbox import native_tools, offered_tools
+from runner.watching import Draft, while_claimed
+from workflows.models import Origin, StepRole
+from workflows.operations.runs import hold
+
+RETRY_SECONDS = (0.5, 1, 2, 4, 8)
+LONGEST_RETRY_SECONDS = 120
+CAUSE_CHARACTERS = 500
+
+
+async def ask_for_reply(session: Session) -> None:
+    question = _question(session)
+    module = "anthropic" if question.endpoint.provider == "anthropic" else "chat_completions"
+    ask = await load(f"runner.providers.{module}.ask")
+    for pause in (*RETRY_SECONDS, None):
+        draft = Draft()
+        if session.run.origin == Origin.CHAT:
+            question = replace(question, on_piece=draft.add)
+        started_at = timezone.now()
+        try:
+            reply = await while_claimed(session, ask(question), draft)
+        except ProviderTrouble as trouble:
+            if not trouble.may_pass:
+                raise RunFailure(str(trouble)) from None
+            if pause is None:
+                raise RunFailure(
+                    f"Gave up after {len(RETRY_SECONDS) + 1} tries. {trouble}"
+                ) from None
+            await _wait_to_retry(session, trouble, pause)
+        else:
+            await in_database(_store, session, question, reply, started_at)
+            return
+
+
+def _question(session: Session) -> Question:
+    workflow, conversation = session.workflow, session.conversation
+    if conversation.cut_off_attempts >= len(workflow.output_tokens):
+        raise RunFailure(
+            f"The model's reply was cut off at {workflow.output_tokens[-1]:,} tokens (max_tokens). "
+            f"Raise output-tokens in {workflow.path}, or list a larger value to retry with."
+        )
+    if conversation.turns_used >= workflow.max_turns:
+        raise RunFailure(
+            f"The model had not finished after {workflow.max_turns} turns. "
+            f"Raise max-turns in {workflow.path}, or simplify its instructions."
+        )
+    return Question(
+        endpoint=session.endpoint,
+        workflow=workflow,
+        conversation_id=str(session.run.id),
+        steps=conversation.steps,
+        tools=offered_tools(session),
+        native_tools=native_tools(session),
+        output_tokens=workflow.output_tokens[conversation.cut_off_attempts],
+    )
+
+
+async def _wait_to_retry(session: Session, trouble: ProviderTrouble, usual_seconds: float) -> None:
+    # Spread out, so that runs that were refused together do not return together.
+    seconds = trouble.retry_after or usual_seconds * random.uniform(0.75, 1.25)
+    seconds = min(seconds, LONGEST_RETRY_SECONDS)
+    cause = session.redaction.text(trouble.cause)[:CAUSE_CHARACTERS]
+    await in_database(_note_retry, session, f"{cause} Trying again in {seconds:.1f} s.")
+    await while_claimed(session, asyncio.sleep(seconds))
+
+
+@atomically
+def _note_retry(session: Session, content: str) -> None:
+    run = hold(session.claim)
+    run.change(draft={})
+    session.write(run, role=StepRole.NOTE, content=content, native={"retry": True})
+
+
+@atomically
+def _store(session: Session, question: Question, reply: Reply, started_at: datetime) -> None:
+    run = hold(session.claim)
+    if run.draft:
+        run.change(draft={})
+    # The last call in a reply that was cut off may be half written, so none of them is made.
+    is_cut_off = reply.finish_reason == OUT_OF_TOKENS
+    calls = [] if is_cut_off else _with_unique_ids(reply.calls, session.conversation.call_ids)
+    redaction, parts = session.redaction, reply.provider_parts
+    # Signed parts cannot be edited, so if they hold a secret they are not kept.
+    native = {"provider_parts": parts} if parts and redaction.text(parts) == parts else None
+    session.write(
+        run,
+        role=StepRole.ASSISTANT,
+        content=reply.text,
+        thinking=reply.thinking,
+        is_error=is_cut_off,
+        tool_calls=[
+            {"id": c.id, "name": c.name, "arguments": redaction.data(c.arguments)} for c in calls
+        ],
+        model=question.endpoint.name,
+        finish_reason=reply.finish_reason,
+        max_tokens=question.output_tokens,
+        cost=reply.cost,
+        started_at=started_at,
+        native=native,
+        **reply.tokens,
+    )
+
+
+def _with_unique_ids(calls: list[RequestedCall], taken: set[str]) -> list[RequestedCall]:
+    """Some servers number each reply's calls from one. A reused id would pass for a done call."""
+    unique = []
+    for call in calls:
+        call_id, number = call.id, len(taken)
+        while call_id in taken or not re.fullmatch(r"[\w.:-]{1,64}", call_id, re.ASCII):
+            number += 1
+            call_id = f"call_{number:04}"
+        taken = taken | {call_id}
+        unique.append(replace(call, id=call_id))
+    return unique

@@ -1,0 +1,4 @@
+from core.jobs import Sweep
+from search.indexing import index_changes
+
+SWEEPS = (Sweep("index for search", 3, index_changes),)

@@ -1,0 +1,1 @@
+"""Outside agents' spans: how they are stored, and read as one transcript."""
