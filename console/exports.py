@@ -1,5 +1,6 @@
 """A list as a CSV download that stays text in a spreadsheet."""
 
+import json
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
@@ -32,6 +33,8 @@ def csv_download(
     def written(cell: object) -> object:
         if isinstance(cell, datetime):
             return cell.astimezone(zone).isoformat(timespec="seconds")
+        if isinstance(cell, dict):
+            return json.dumps(cell, ensure_ascii=False) if cell else ""
         return inert(cell)
 
     def batch(cursor: str | None) -> tuple[str, str | None]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
-from django.contrib import messages
 from django.forms import BaseForm, CharField, Form, Textarea
 from django.http import HttpRequest, HttpResponse
 
@@ -45,9 +44,6 @@ class FormPage(Page):
 
     def blank_form(self) -> Form:
         return self.form_class()
-
-    def tell(self, text: str) -> None:
-        messages.success(self.request, text)
 
     def get(self, request: HttpRequest, **_: str) -> HttpResponse:
         return self.show(self.blank_form())

@@ -13,6 +13,7 @@ class Place:
     label: str
     icon: str
     group: str = ""
+    # Only for a page that has no `ModelAdmin` to ask.
     permission: Permission | None = None
 
 
@@ -27,10 +28,10 @@ PLACES = [
     Place("files", "Files", "description", "Brain"),
     Place("members", "Members", "group", "Organisation"),
     Place("brains", "Brains", "neurology", "Organisation"),
-    Place("keys", "Keys", "key", "Organisation", Permission.ADMINISTER),
+    Place("keys", "Keys", "key", "Organisation"),
     Place("credentials", "Credentials", "password", "Organisation", Permission.ADMINISTER),
     Place("channels", "Notifications", "notifications", "Organisation", Permission.ADMINISTER),
-    Place("audit", "Audit log", "history", "Organisation", Permission.ADMINISTER),
+    Place("audit", "Audit log", "history", "Organisation"),
 ]
 
 

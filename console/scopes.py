@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
+from uuid import UUID
 from zoneinfo import available_timezones
 
 from django.http import HttpRequest
@@ -10,11 +11,18 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from accounts.actor import Actor
-from accounts.models import Brain, Member
+from accounts.models import Brain, BrainRecord, Member
+from accounts.models.scoped import Scoped
 from core.errors import Forbidden, NotFound
 
 # The query parameter that names a scope, and the cookie in which the browser keeps the last one.
 SCOPE_PARAMETER = "brain"
+
+Record = TypeVar("Record", bound=BrainRecord)
+
+
+class NoBrain(NotFound):
+    """A brain's page was asked for in an organisation that has none."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,12 @@ class Scope:
     def name(self) -> str:
         return self.brain.name if self.brain else "No brain yet"
 
+    @property
+    def own_brain(self) -> Brain:
+        if self.brain is None:
+            raise NoBrain("This organisation has no brain yet.")
+        return self.brain
+
     @cached_property
     def actor(self) -> Actor:
         return Actor.of_member(self.member, brain=self.brain)
@@ -42,6 +56,23 @@ class Scope:
         given = {key: value for key, value in query.items() if value not in (None, "")}
         parameters = urlencode({SCOPE_PARAMETER: self.key, **given}, doseq=True)
         return f"{reverse(f'console:{name}', args=args)}?{parameters.replace('%2F', '/')}"
+
+
+class ConsoleRequest(HttpRequest):
+    """What `Page.dispatch` adds to a request."""
+
+    scope: Scope
+    scopes: list[Scope]
+    section: str
+
+
+def find_in_any_brain(request: ConsoleRequest, rows: Scoped[Record], name: str | UUID) -> Record:
+    """The record with this id or reference. The request moves to its brain, and my role there."""
+    homes = {scope.brain.id: scope for scope in request.scopes if scope.brain}
+    record = rows.filter(brain__in=list(homes)).find(name)
+    request.scope = homes[record.brain_id]
+    record.brain = request.scope.own_brain
+    return record
 
 
 def scopes_of(request: HttpRequest) -> list[Scope]:

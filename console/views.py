@@ -1,7 +1,7 @@
 """What every console view starts from: who is asking, in which brain, and how errors are shown."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 from uuid import UUID
 
 from django.contrib import messages
@@ -9,97 +9,97 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import View
 
 from accounts.actor import Actor
-from accounts.models import Brain, BrainRecord, Member
+from accounts.models import Brain, Member
 from accounts.models.scoped import Scoped
 from accounts.permissions import Permission
 from console.errors import error_context, error_response, is_from_script
-from console.navigation import places_for
-from console.scopes import Scope, chosen_scope, reader_zone, scopes_of
-from core.errors import Invalid, NotFound, SignalboxError
+from console.scopes import (
+    ConsoleRequest,
+    NoBrain,
+    Record,
+    Scope,
+    chosen_scope,
+    find_in_any_brain,
+    reader_zone,
+    scopes_of,
+)
+from console.site import site
+from core.errors import Invalid, SignalboxError
 from core.text import is_storable
 
-Record = TypeVar("Record", bound=BrainRecord)
-
 PAGE_SIZE = 50
-
-
-class NoBrain(NotFound):
-    """A brain's page was asked for in an organisation that has none."""
 
 
 class Page(View):
     """A view for a member. Times in its templates are in that member's zone."""
 
     # The sidebar link to mark as current.
-    section: ClassVar[str] = ""
+    section = ""
     permission: ClassVar[Permission | None] = None
 
-    scopes: list[Scope]
-    scope: Scope
+    request: ConsoleRequest
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return self.request.scopes
+
+    @property
+    def scope(self) -> Scope:
+        return self.request.scope
+
+    @scope.setter
+    def scope(self, scope: Scope) -> None:
+        self.request.scope = scope
 
     @property
     def actor(self) -> Actor:
-        return self.scope.actor
+        return self.request.scope.actor
 
     @property
     def member(self) -> Member:
-        return self.scope.member
+        return self.request.scope.member
 
     @property
     def brain(self) -> Brain:
-        if self.scope.brain is None:
-            raise NoBrain("This organisation has no brain yet.")
-        return self.scope.brain
+        return self.request.scope.own_brain
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        self.scopes = scopes_of(request)
+        self.request.section, self.request.scopes = self.section, scopes_of(request)
         try:
-            self.scope = chosen_scope(request, self.scopes)
+            self.request.scope = chosen_scope(request, self.request.scopes)
         except SignalboxError as error:
             return error_response(request, error.status, error.message)
         with timezone.override(reader_zone(request, self.member)):
             try:
                 _require_storable_address(request)
-                if self.permission:
-                    self.actor.require(self.permission)
+                if hasattr(self, str(request.method).lower()):
+                    self.check_permission()
                 return super().dispatch(request, *args, **kwargs)
             except SignalboxError as error:
                 return self.refuse(error)
 
+    def check_permission(self) -> None:
+        if self.permission:
+            self.actor.require(self.permission)
+
     def find(self, source: type[Record] | Scoped[Record], name: str | UUID) -> Record:
-        """The record with this id or reference in any of my brains. The scope moves to it."""
         rows = source.objects.all() if isinstance(source, type) else source
-        homes = {scope.brain.id: scope for scope in self.scopes if scope.brain}
-        record: Record = rows.filter(brain__in=list(homes)).find(name)
-        self.scope = homes[record.brain_id]
-        record.brain = self.brain
-        return record
+        return find_in_any_brain(self.request, rows, name)
 
     def url(self, name: str, /, *args: object, **query: Any) -> str:
-        return self.scope.url(name, *args, **query)
+        return self.request.scope.url(name, *args, **query)
 
     def render(self, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
-        return render(self.request, template, self.frame() | context, status=status)
+        context = site.each_context(self.request) | context
+        return render(self.request, template, context, status=status)
 
-    def frame(self) -> dict[str, Any]:
-        """What the layout needs. Templates ask `can.GRADE`, and so on for each permission."""
-        return {
-            "actor": self.actor,
-            "brain": self.scope.brain,
-            "can": {permission.name: self.actor.can(permission) for permission in Permission},
-            "member": self.member,
-            "places": places_for(self.actor),
-            "scope": self.scope,
-            "scopes": self.scopes,
-            "section": self.section,
-            "section_path": reverse(f"console:{self.section or 'home'}"),
-        }
+    def tell(self, text: str) -> None:
+        messages.success(self.request, text)
 
     def refuse(self, error: SignalboxError) -> HttpResponse:
         if is_from_script(self.request):
@@ -133,9 +133,6 @@ class Action(Page):
     def perform(self, *args: Any, **kwargs: Any) -> str | HttpResponseBase:
         """Do it, and give the address to go to next, or a response."""
         raise NotImplementedError
-
-    def tell(self, text: str) -> None:
-        messages.success(self.request, text)
 
     def refuse(self, error: SignalboxError) -> HttpResponse:
         # Bad input, or a race lost, is best read beside the page as it now stands.

@@ -1,67 +1,63 @@
 """The audit log: who did what, and when."""
 
-import json
-
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.urls import path
+from django import forms
+from django.contrib import admin
+from django.db.models import Case, OuterRef, Value, When
 
 from accounts.actor import Actor
+from accounts.events import events_visible_to
 from accounts.filters import EventFilter
-from accounts.models import Event
+from accounts.models import Brain, Event, Member
 from accounts.permissions import Permission
-from console.exports import csv_download
-from console.views import PAGE_SIZE, Page
-from core.paging import page_of
+from accounts.queries import brains_visible_to
+from console.columns import field_column, template_column
+from console.filters import date_input, select
+from console.modeladmin import ConsoleAdmin, Request, Rows
+from console.site import site
+from console.templatetags.console import when
+from core.text import reveal
 
 _PLAIN_NAMES = {"brainkey": "key", "personaltoken": "token", "brainfile": "file"}
-COLUMNS = ("at", "actor", "actor_kind", "verb", "subject_kind", "subject", "brain", "detail")
+_CALENDAR = {"min": "2000-01-01", "max": "2999-12-31"}
 
 
-class AuditPage(Page):
-    section = "audit"
-    permission = Permission.ADMINISTER
+@admin.register(Event, site=site)
+class EventAdmin(ConsoleAdmin):
+    section, title = "audit", "Audit log"
+    permissions = {"view": Permission.ADMINISTER}
+    change_list_template = "console/settings/audit.html"
+    list_display = (
+        field_column("created_at", "When", "fit muted", when),
+        field_column("actor_name", "Who", "", reveal),
+        template_column("console/columns/event.html", "What"),
+        field_column("brain_name", "Brain", "fit wide-only", str),
+    )
+    filterset_class = EventFilter
+    list_filter = ("person", "within", "since", "until")
+    export_fields = {
+        "at": "created_at",
+        "actor": "text__actor_name",
+        "actor_kind": "actor_kind",
+        "verb": "verb",
+        "subject_kind": "subject_kind",
+        "subject": "text__subject_label",
+        "brain": "brain_name",
+        "detail": "text__detail",
+    }
 
-    def filters(self) -> EventFilter:
-        return EventFilter(self.request.GET, actor=Actor.of_member(self.member))
-
-
-class AuditLog(AuditPage):
-    def get(self, request: HttpRequest) -> HttpResponse:
-        filters = self.filters()
-        page = page_of(filters.matching(), limit=PAGE_SIZE, cursor=request.GET.get("cursor"))
-        return self.render(
-            "console/settings/audit.html",
-            title="Audit log",
-            filters=filters.form,
-            rows=[(event, _subject_kind(event), filters.brain_name(event)) for event in page.rows],
-            next_cursor=page.next_cursor,
+    def get_queryset(self, request: Request) -> Rows:
+        renamed = (When(subject_type=old, then=Value(new)) for old, new in _PLAIN_NAMES.items())
+        return events_visible_to(Actor.of_member(request.scope.member)).annotate(
+            subject_kind=Case(*renamed, default="subject_type"),
+            brain_name=Brain.objects.filter(id=OuterRef("brain_id")).values("name"),
         )
 
-
-class AuditExport(AuditPage):
-    def get(self, request: HttpRequest) -> StreamingHttpResponse:
-        filters = self.filters()
-
-        def cells(event: Event) -> list[object]:
-            return [
-                event.created_at,
-                event.actor_name,
-                event.actor_kind,
-                event.verb,
-                _subject_kind(event),
-                event.subject_label,
-                filters.brain_name(event),
-                json.dumps(event.detail, ensure_ascii=False) if event.detail else "",
-            ]
-
-        return csv_download("audit-log", filters.matching(), COLUMNS, cells)
-
-
-def _subject_kind(event: Event) -> str:
-    return _PLAIN_NAMES.get(event.subject_type, event.subject_type)
-
-
-urlpatterns = [
-    path("audit/", AuditLog.as_view(), name="audit"),
-    path("audit/export/", AuditExport.as_view(), name="export_audit"),
-]
+    def get_filter_controls(self, request: Request) -> dict[str, forms.Field]:
+        actor = Actor.of_member(request.scope.member)
+        members = Member.objects.filter(organisation=actor.organisation_id).order_by("user__email")
+        return {
+            "person": select(members.values_list("id", "user__email"), "Who", "Anyone"),
+            "within": select(brains_visible_to(actor).values_list("id", "name"), "Brain", "Any"),
+            "since": date_input("From", **_CALENDAR),
+            "until": date_input("To", **_CALENDAR),
+        }

@@ -1,18 +1,52 @@
 """A brain's keys. A new one is in the answer to the POST that made it, and nowhere else."""
 
-from typing import Any
+from functools import partial
 from uuid import UUID
 
 from django import forms
+from django.contrib import admin
 from django.db.models import F
 from django.http import HttpResponse
-from django.urls import path
+from django.urls import URLPattern
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from accounts.models import BrainKey
 from accounts.operations.tokens import issue_key, revoke_key
 from accounts.permissions import Permission
-from console.forms import FormPage
+from console.columns import field_column, template_column
+from console.modeladmin import AdminPage, ChangeListWithForm, ConsoleAdmin
+from console.site import site
+from console.templatetags.console import when
 from console.views import Action
+
+# Personal tokens are listed in the same way.
+SECRET_ORDER = (F("revoked_at").desc(nulls_first=True), "-created_at")
+SECRET_COLUMNS = (
+    template_column("console/columns/secret.html", "Name", "row-header"),
+    field_column("hint", "Begins", "wide-only", partial(format_html, "<code>{}…</code>")),
+    field_column("created_at", "Made", "fit muted wide-only", when),
+    template_column(
+        "console/columns/revoke.html",
+        SafeString('<span class="unseen">Actions</span>'),
+        "fit number",
+    ),
+)
+
+
+@admin.register(BrainKey, site=site)
+class KeyAdmin(ConsoleAdmin):
+    section, title = "keys", "Keys"
+    permissions = dict.fromkeys(("view", "add", "change"), Permission.ADMINISTER)
+    change_list_template = "console/settings/keys.html"
+    list_display = SECRET_COLUMNS
+    ordering = SECRET_ORDER
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("keys/", Keys, "keys"),
+            self.route("keys/<uuid:name>/revoke/", RevokeKey, "revoke_key"),
+        ]
 
 
 class KeyForm(forms.Form):
@@ -24,30 +58,18 @@ class KeyForm(forms.Form):
     )
 
 
-class Keys(FormPage):
-    section = "keys"
-    permission = Permission.ADMINISTER
+class Keys(ChangeListWithForm):
     form_class = KeyForm
-
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        keys = BrainKey.objects.filter(brain=self.brain)
-        context["keys"] = keys.order_by(F("revoked_at").desc(nulls_first=True), "-created_at")
-        return self.render("console/settings/keys.html", title="Keys", form=form, **context)
 
     def submit(self, name: str, can_approve: bool) -> HttpResponse:
         secret = issue_key(actor=self.actor, brain=self.brain, name=name, can_approve=can_approve)
         return self.show(self.blank_form(), secret=secret)
 
 
-class RevokeKey(Action):
-    def perform(self, key_id: UUID) -> str:
-        key = self.find(BrainKey, str(key_id))
-        revoke_key(actor=self.actor, key=key)
-        self.tell(f"Revoked {key.label}.")
+class RevokeKey(AdminPage, Action):
+    needs = "change"
+
+    def perform(self, name: UUID) -> str:
+        revoke_key(actor=self.actor, key=self.record)
+        self.tell(f"Revoked {self.record.label}.")
         return self.url("keys")
-
-
-urlpatterns = [
-    path("keys/", Keys.as_view(), name="keys"),
-    path("keys/<uuid:key_id>/revoke/", RevokeKey.as_view(), name="revoke_key"),
-]

@@ -1,22 +1,27 @@
 """Who belongs to the organisation: inviting, changing a role, deactivating."""
 
-from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import URLPattern
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
 from accounts.models import Invitation, Member, Role
 from accounts.operations.invitations import invite_member, revoke_invitation
 from accounts.operations.members import add_member, update_member
 from accounts.permissions import Permission
+from console.columns import clipped, field_column, styled, template_column
 from console.forms import FormPage, ProseField
+from console.modeladmin import AdminPage, ChangeListWithForm, ConsoleAdmin, Request, Rows
 from console.settings.lookups import one_of
+from console.site import site
+from console.templatetags.console import when
 from console.views import Action, Page
 from engine.members import deactivate_member
 
@@ -27,6 +32,43 @@ ROLES = {
     Role.ADMIN: "Admin: also manages members, keys and brains",
     Role.OWNER: "Owner: also manages owners",
 }
+
+
+@admin.register(Member, site=site)
+class MemberAdmin(ConsoleAdmin):
+    section, title = "members", "Members"
+    permissions = dict.fromkeys(("add", "change"), Permission.ADMINISTER)
+    change_list_template = "console/settings/members.html"
+    list_display = (
+        template_column("console/columns/member.html", "Member", "row-header"),
+        "role",
+        field_column("role_description", "Looks after", "wide-only", clipped(140)),
+        field_column("created_at", "Joined", "fit muted wide-only", when),
+    )
+    ordering = ("-is_active", "user__email")
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("members/", Members, "members"),
+            self.route("members/<uuid:name>/", EditMember, "member"),
+            self.route("members/<uuid:name>/deactivate/", Deactivate, "deactivate_member"),
+            self.route("members/<uuid:name>/reactivate/", Reactivate, "reactivate_member"),
+            self.route("invitations/<uuid:id>/revoke/", RevokeInvitation, "revoke_invitation"),
+        ]
+
+    def get_queryset(self, request: Request) -> Rows:
+        members = Member.objects.filter(organisation=request.scope.member.organisation_id)
+        return members.select_related("user")
+
+    def get_object(self, request: Request, object_id: str, from_field: Any = None) -> Any:
+        return one_of(self.get_queryset(request), object_id)
+
+    @styled("fit")
+    @admin.display(description="Role")
+    def role(self, member: Member) -> str:
+        if member.is_active:
+            return member.get_role_display()
+        return SafeString('<span class="tag red">Deactivated</span>')
 
 
 class InvitationForm(forms.Form):
@@ -43,91 +85,62 @@ class MemberForm(forms.Form):
     )
 
 
-def _members(page: Page) -> QuerySet[Member]:
-    return Member.objects.filter(organisation=page.actor.organisation_id).select_related("user")
-
-
 def _open_invitations(page: Page) -> QuerySet[Invitation]:
     invitations = Invitation.objects.filter(organisation=page.actor.organisation_id)
     return invitations.filter(revoked_at=None, expires_at__gt=timezone.now()).exclude(email="")
 
 
-class Members(FormPage):
-    section = "members"
+class Members(ChangeListWithForm):
     form_class = InvitationForm
 
     def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        return self.render(
-            "console/settings/members.html",
-            title="Members",
-            form=form,
-            members=_members(self).order_by("-is_active", "user__email"),
-            invitations=_open_invitations(self).order_by("email"),
-            **context,
-        )
+        return super().show(form, invitations=_open_invitations(self).order_by("email"), **context)
 
     def submit(self, email: str, role: str) -> HttpResponse:
         link = invite_member(actor=self.actor, email=email, role=role)
         return self.show(self.blank_form(), invited=email, invitation_link=link)
 
 
-class EditMember(FormPage):
-    section = "members"
-    permission = Permission.ADMINISTER
+class EditMember(AdminPage, FormPage):
+    needs = "change"
     form_class = MemberForm
 
-    @cached_property
-    def subject(self) -> Member:
-        return one_of(_members(self), self.kwargs["member_id"])
-
     def blank_form(self) -> forms.Form:
-        subject = self.subject
         return MemberForm(
-            initial={"role": subject.role, "role_description": subject.role_description}
+            initial={name: getattr(self.record, name) for name in MemberForm.base_fields}
         )
 
     def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        context |= {"title": self.subject.name, "subject": self.subject, "form": form}
+        context |= {"title": self.record.name, "subject": self.record, "form": form}
         return self.render("console/settings/member.html", **context)
 
     def submit(self, **typed: str) -> HttpResponse:
-        update_member(actor=self.actor, member=self.subject, **typed)
-        self.tell(f"Saved the role of {self.subject.name}.")
+        update_member(actor=self.actor, member=self.record, **typed)
+        self.tell(f"Saved the role of {self.record.name}.")
         return redirect(self.url("members"))
 
 
-class Deactivate(Action):
-    def perform(self, member_id: UUID) -> str:
-        member = one_of(_members(self), member_id)
-        deactivate_member(actor=self.actor, member=member)
-        self.tell(f"Deactivated {member.name}. Their open work is back in the queue.")
-        return "/console/" if member == self.member else self.url("members")
+class Deactivate(AdminPage, Action):
+    needs = "change"
+
+    def perform(self, name: UUID) -> str:
+        deactivate_member(actor=self.actor, member=self.record)
+        self.tell(f"Deactivated {self.record.name}. Their open work is back in the queue.")
+        return "/console/" if self.record == self.member else self.url("members")
 
 
-class Reactivate(Action):
-    def perform(self, member_id: UUID) -> str:
-        member = one_of(_members(self), member_id)
-        add_member(actor=self.actor, email=member.email, role=member.role)
-        self.tell(f"{member.name} is a member again.")
+class Reactivate(AdminPage, Action):
+    needs = "change"
+
+    def perform(self, name: UUID) -> str:
+        add_member(actor=self.actor, email=self.record.email, role=self.record.role)
+        self.tell(f"{self.record.name} is a member again.")
         return self.url("members")
 
 
-class RevokeInvitation(Action):
-    def perform(self, invitation_id: UUID) -> str:
-        invitation = one_of(_open_invitations(self), invitation_id)
+class RevokeInvitation(AdminPage, Action):
+    def perform(self, id: UUID) -> str:
+        invitation = one_of(_open_invitations(self), id)
         revoke_invitation(actor=self.actor, invitation=invitation)
         self.tell(f"The link for {invitation.email} no longer works.")
         return self.url("members")
-
-
-urlpatterns = [
-    path("members/", Members.as_view(), name="members"),
-    path("members/<uuid:member_id>/", EditMember.as_view(), name="member"),
-    path("members/<uuid:member_id>/deactivate/", Deactivate.as_view(), name="deactivate_member"),
-    path("members/<uuid:member_id>/reactivate/", Reactivate.as_view(), name="reactivate_member"),
-    path(
-        "invitations/<uuid:invitation_id>/revoke/",
-        RevokeInvitation.as_view(),
-        name="revoke_invitation",
-    ),
-]

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from allauth.mfa.utils import is_mfa_enabled
 from django import forms
-from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
@@ -13,6 +12,7 @@ from django.urls import path
 from accounts.operations.profiles import known_zones, update_profile
 from accounts.operations.tokens import issue_token, revoke_token
 from console.forms import FormPage
+from console.settings.keys import SECRET_COLUMNS, SECRET_ORDER
 from console.settings.lookups import one_of
 from console.views import Action
 
@@ -52,8 +52,8 @@ class Tokens(FormPage):
     form_class = TokenForm
 
     def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        tokens = self.member.user.tokens
-        context["tokens"] = tokens.order_by(F("revoked_at").desc(nulls_first=True), "-created_at")
+        tokens = self.member.user.tokens.order_by(*SECRET_ORDER)
+        context |= {"rows": tokens, "columns": SECRET_COLUMNS}
         return self.render("console/settings/tokens.html", title="Tokens", form=form, **context)
 
     def submit(self, name: str) -> HttpResponse:

@@ -11,6 +11,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import camel_case_to_spaces, capfirst
 
+from console.columns import draw_table
 from core.markdown import render_markdown
 from core.text import reveal
 from grading.scale import band_of
@@ -18,6 +19,7 @@ from grading.scale import band_of
 register = template.Library()
 register.filter("markdown", render_markdown)
 register.filter("reveal", reveal)
+register.simple_tag(draw_table, takes_context=True, name="table")
 
 _TONES = {
     "green": ("completed", "approved", "better"),

@@ -136,7 +136,8 @@ def test_pages_outside_any_organisation_show_and_change_nothing_of_one(walker, d
 def test_the_walk_notices_a_missing_check(walker, doors, monkeypatch):
     monkeypatch.setattr("accounts.actor.Actor.can", lambda actor, permission: True)
     monkeypatch.setattr(
-        "console.views.Page.find", lambda page, model, name: model.objects.find(name)
+        "console.modeladmin.ConsoleAdmin.get_object",
+        lambda admin, request, name: admin.model.objects.find(name),
     )
 
     for call in ("GET /console/entries/{entry}/text/", "POST /console/brains/"):

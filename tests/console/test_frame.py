@@ -5,7 +5,6 @@ from django.test import Client
 
 from accounts.actor import Actor
 from accounts.operations.organisations import ensure_brain
-from console.urls import site
 from tests.console.histories import add_run
 from tests.console.people import console_of
 from workflows.models import Run
@@ -17,7 +16,6 @@ def test_a_stranger_is_sent_to_sign_in_and_a_script_is_told_to_reload(db):
 
 
 def test_the_site_has_no_stock_admin_page(owner, brain):
-    assert site._registry == {}
     for path in ("accounts/", "accounts/brain/", "autocomplete/", "jsi18n/", "r/1/1/"):
         assert console_of(owner).get(f"/console/{path}").status_code == 404
 

@@ -173,7 +173,7 @@ def test_the_audit_log_filters_by_person_brain_and_the_readers_day(admin, owner,
     store_events([late])
 
     def verbs(**filters):
-        return [event.verb for event, *_ in admin.get("/console/audit/", filters).context["rows"]]
+        return [event.verb for event in admin.get("/console/audit/", filters).context["rows"]]
 
     assert verbs(person=owner.id) == ["tidied"]
     assert verbs(within=brain.id) == ["created", "tidied"]

@@ -60,7 +60,7 @@ def furnish(organisation):
     # Read from the site, so that a new page is either visited or named above.
     readable = [
         page.name
-        for page in site.pages
+        for page in site.get_urls()
         if hasattr(getattr(page.callback, "view_class", None), "get")
     ]
     addresses = {

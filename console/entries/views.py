@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -10,14 +9,16 @@ from accounts.events import timeline
 from accounts.models import Role
 from accounts.queries import active_members
 from console.forms import FormPage, ProseField
+from console.modeladmin import AdminPage
 from console.previews import Preview, plain_text
-from console.views import Action, Page
+from console.views import Action
 from core.text import reveal
 from grading.effects import CAVEAT, effects_of_entry
-from inbox.models import Entry, EntryStatus
-from inbox.operations.entries import update_entry
+from inbox.models import EntryStatus
+from inbox.operations.entries import file_entry, update_entry
 from inbox.operations.tasks import add_task, workflows_for_tasks
 from inbox.queries import tasks_of
+from workflows.queries.releases import definition_of
 
 MOST_TASKS = 100
 MOST_EVENTS = 60
@@ -30,16 +31,37 @@ class TaskForm(forms.Form):
     assigned_to = forms.CharField(label="Assign to", required=False, widget=forms.Select)
 
 
-class EntryPage(FormPage):
-    section = "entries"
-    form_class = TaskForm
+class EntryForm(forms.Form):
+    title = forms.CharField()
+    body = ProseField(rows=10, help_text="What happened, and why it matters. Markdown works.")
+    routing_type = forms.CharField(
+        label="Routing type (optional)",
+        required=False,
+        widget=forms.TextInput({"list": "routing-types", "autocomplete": "off"}),
+        help_text="Each workflow that is triggered by this type gets a task.",
+    )
 
-    @cached_property
-    def entry(self) -> Entry:
-        return self.find(Entry, self.kwargs["name"])
+
+class NewEntry(AdminPage, FormPage):
+    needs = "add"
+    form_class = EntryForm
 
     def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        entry = self.entry
+        workflows = definition_of(self.brain.release_id).workflows.values()
+        awaited = {each.subject for spec in workflows for each in spec.triggers_from("inbox")}
+        context["routing_types"] = sorted(awaited - {"*"})
+        return self.render("console/entries/new.html", title="New entry", form=form, **context)
+
+    def submit(self, **typed: str) -> HttpResponse:
+        entry = file_entry(actor=self.actor, source="Console", **typed)
+        return redirect(self.url("entry", entry.reference))
+
+
+class EntryPage(AdminPage, FormPage):
+    form_class = TaskForm
+
+    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+        entry = self.record
         listed = tasks_of(entry).defer("action", "response").annotate(opening=Left("action", 160))
         tasks = list(listed.reverse()[:MOST_TASKS])[::-1]
         self._offer_choices(form)
@@ -54,12 +76,12 @@ class EntryPage(FormPage):
             effects=effects_of_entry(entry),
             caveat=CAVEAT,
             form=form,
+            has_change_permission=self.admin.has_change_permission(self.request, entry),
             **context,
         )
 
     def submit(self, **typed: str) -> HttpResponse:
-        entry = self.entry
-        task = add_task(actor=self.actor, entry=entry, **typed)
+        task = add_task(actor=self.actor, entry=self.record, **typed)
         return redirect(self.url("task", task.reference))
 
     def _offer_choices(self, form: forms.Form) -> None:
@@ -72,14 +94,15 @@ class EntryPage(FormPage):
         ]
 
 
-class EntryText(Page):
+class EntryText(AdminPage):
     def get(self, request: HttpRequest, name: str) -> HttpResponse:
-        return plain_text(reveal(self.find(Entry, name).body))
+        return plain_text(reveal(self.record.body))
 
 
-class CompleteEntry(Action):
+class CompleteEntry(AdminPage, Action):
+    needs = "change"
+
     def perform(self, name: str) -> str:
-        entry = self.find(Entry, name)
-        update_entry(actor=self.actor, entry=entry, status=EntryStatus.COMPLETED)
+        update_entry(actor=self.actor, entry=self.record, status=EntryStatus.COMPLETED)
         self.tell("Completed. Its tasks are as they were.")
-        return self.url("entry", entry.reference)
+        return self.url("entry", self.record.reference)
