@@ -104,16 +104,3 @@ class Actor:
         if self.kind == ActorKind.KEY and permission is Permission.APPROVE:
             raise Forbidden(f"This key {refusal}: it was not made with --can-approve.")
         raise Forbidden(f"A {self.kind} {refusal}.")
-
-    def can_decide(self, assignee_id: UUID | None) -> bool:
-        """Managers decide anything, and members what is assigned to them."""
-        return self.can(self._deciding(assignee_id))
-
-    def require_decision(self, assignee_id: UUID | None) -> None:
-        if self.kind in (ActorKind.KEY, ActorKind.RUN):
-            raise Forbidden("Only a person may decide this.")
-        self.require(self._deciding(assignee_id))
-
-    def _deciding(self, assignee_id: UUID | None) -> Permission:
-        is_mine = self.is_person and assignee_id == self.id
-        return Permission.DECIDE_OWN if is_mine else Permission.DECIDE_ANY

@@ -13,13 +13,14 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import new_event, store_events
 from accounts.models import Brain, Event, Record
+from approvals.models import ApprovalRequest, RequestStatus, RequestType
 from brains.edits import replace_in_file
 from demo.tickets import TICKETS, Ticket
 from engine.releases.edits import edit_brain
 from grading.models import Grade, GradeSource
 from grading.scale import GREEN_FROM, HIGHEST, ORANGE_FROM, band_of
 from grading.tallies import retally
-from inbox.models import Decision, Entry, EntryStatus, Task, TaskStatus
+from inbox.models import Entry, EntryStatus, Task, TaskStatus
 from workflows.actors import actor_of
 from workflows.models import Origin, Run, RunStatus, Step, StepRole, Workflow
 
@@ -89,16 +90,26 @@ class _History:
         run = self._run("WF-ADD-REPLY-RULE", at, "", reply, origin=Origin.TASK)
         self._add_steps(run)
         self.store()
+        request = ApprovalRequest.objects.create(
+            brain=self._brain,
+            type=RequestType.TASK,
+            title=entry.title,
+            tool=run.workflow.code,
+            status=RequestStatus.APPROVED,
+            decided_by=AUTHOR,
+            decided_at=at,
+            created_at=entry.created_at,
+        )
         task = Task.objects.create(
+            id=request.id,
+            reference=request.reference,
+            request=request,
             brain=self._brain,
             entry=entry,
             workflow=run.workflow,
             run=run,
             status=TaskStatus.COMPLETED,
             response=reply,
-            decision=Decision.APPROVED,
-            decided_by=AUTHOR,
-            decided_at=at,
             created_at=entry.created_at,
             updated_at=at,
         )

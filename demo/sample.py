@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Brain, Organisation
 from accounts.queries import find_brain
-from approvals.operations.asking import Request, request_decision
+from approvals.operations.asking import NewRequest, request_decision
 from brains.folder import Folder
 from core.transactions import atomically
 from demo.history import AUTHOR, DAYS, write_history
@@ -40,7 +40,7 @@ _FINDINGS = (
     ),
 )
 
-_REFUND = Request(
+_REFUND = NewRequest(
     key="sample-refund",
     title="Refund £42.50 on order H48213",
     body="Two mugs arrived cracked. Damaged orders are refunded in full, delivery included.\n\n"
@@ -77,4 +77,4 @@ def add_sample_brain(organisation: Organisation, folder: Path) -> None:
         )
         for task in entry.tasks.all():
             route_task(str(task.id))
-    request_decision(actor=actor, request=_REFUND)
+    request_decision(actor=actor, new=_REFUND)

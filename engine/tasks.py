@@ -5,6 +5,9 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.models import ActorKind
+from approvals.models import RequestStatus
+from approvals.operations.requests import close_request
+from approvals.policy import policy_for
 from core.errors import Conflict
 from core.text import reveal
 from core.transactions import atomically
@@ -12,16 +15,15 @@ from core.unset import UNSET, Unset
 from engine.runs.finishing import cancel_run
 from engine.runs.starting import called_by, start_run
 from inbox.models import Task, TaskStatus
-from inbox.operations.changes import move_task, require_waiting, status_sentence
+from inbox.operations.changes import ask_for_approval, move_task, require_waiting, status_sentence
 from inbox.operations.decisions import (
     complete_task,
     hold_task,
     reject_task,
-    require_right_to_approve,
     sign_task,
     why_it_must_wait,
 )
-from inbox.operations.tasks import assign_task, edit_task, require_say_over
+from inbox.operations.tasks import assign_task, edit_task
 from inbox.queries import entry_context, task_context
 from workflows.models import Origin, Run, Workflow
 from workflows.queries.releases import definition_of
@@ -37,11 +39,13 @@ def route_task(task_id: str) -> None:
     spec = definition_of(task.brain.release_id).workflows.get(task.workflow_code)
     reason = why_it_must_wait(task, spec)
     if reason or task.workflow is None:
-        move_task(
-            actor=system, task=task, to=TaskStatus.AWAITING_APPROVAL, verb="held", reason=reason
-        )
+        ask_for_approval(actor=system, task=task, reason=reason or "")
     else:
-        _run(system, task, task.workflow, verb="started", values={})
+        undecided: dict[str, Any] = {"decided_by": "", "decided_at": None}
+        close_request(
+            task.request, actor=system, status=RequestStatus.NOT_NEEDED, verb="started", **undecided
+        )
+        _run(system, task, task.workflow)
 
 
 @atomically
@@ -55,11 +59,10 @@ def approve_task(
 ) -> Task:
     """Approve, with new instructions if given. It stays waiting until enough people have."""
     task = task.locked()
-    require_right_to_approve(actor, task)
+    policy_for(task.request).require_approver(actor)
     require_waiting(task, revision=revision)
     if action is not None:
         task = edit_task(actor=actor, task=task, action=action)
-        require_right_to_approve(actor, task)
     if task.workflow is None:
         raise Conflict(f"Task {task.reference} has no workflow to run. A person can mark it done.")
     if task.status == TaskStatus.PENDING:
@@ -67,11 +70,11 @@ def approve_task(
             f"Task {task.reference} is PENDING, and only the engine starts a pending task. "
             "Approve it if it becomes AWAITING_APPROVAL."
         )
-    spec = definition_of(task.brain.release_id).workflows.get(task.workflow.code)
-    if spec is None:
+    if task.workflow.code not in definition_of(task.brain.release_id).workflows:
         raise Conflict(f"{task.workflow.code} has been retired, so this task can't run.")
-    if decided := sign_task(actor=actor, task=task, spec=spec, note=note):
-        _run(actor, task, task.workflow, verb="approved", values=decided)
+    sign_task(actor=actor, task=task, note=note)
+    if task.request.status == RequestStatus.APPROVED:
+        _run(actor, task, task.workflow)
     return task
 
 
@@ -80,7 +83,7 @@ def cancel_task(*, actor: Actor, task: Task, reason: str = "") -> Task:
     """Reject a task that the caller saw waiting, or stop one that it saw running."""
     if task.status != TaskStatus.RUNNING or task.run is None:
         return reject_task(actor=actor, task=task, reason=reason)
-    require_say_over(actor, task)
+    policy_for(task.request).require_say(actor)
     if actor.cause.tree == str(task.run.root_id or task.run.id):
         raise Conflict("A run can't cancel the task that it is part of. Finish and say why.")
     cancel_run(actor=actor, run=task.run, reason=reason)
@@ -135,15 +138,10 @@ def _known_status(status: str) -> TaskStatus:
     return TaskStatus(status.strip().upper())
 
 
-def _run(
-    actor: Actor, task: Task, workflow: Workflow, *, verb: str, values: dict[str, Any]
-) -> None:
+def _run(actor: Actor, task: Task, workflow: Workflow) -> None:
     """Start a locked task on what stands now, so that later edits can't change what runs."""
     approver = called_by(Run.objects.get(id=str(actor.id))) if actor.kind == ActorKind.RUN else {}
-    frozen_task = task_context(task) | {
-        "status": TaskStatus.RUNNING,
-        "expertOpinion": values.get("expert_opinion", ""),
-    }
+    frozen_task = task_context(task) | {"status": TaskStatus.RUNNING}
     workflow.brain = task.brain
     fields = approver | {
         "input": task.action,
@@ -151,7 +149,7 @@ def _run(
         # A person's approval starts a new chain.
         "hops": 1 if actor.is_person else max(task.hops, approver.get("hops", 0)),
         "entry_depth": task.entry.depth,
-        "caused_by": sorted({*task.authors, *task.entry.authors, *approver.get("caused_by", [])}),
+        "caused_by": sorted({*task.request.authors, *approver.get("caused_by", [])}),
     }
     run = start_run(
         actor=actor,
@@ -160,6 +158,4 @@ def _run(
         origin=Origin.TASK,
         **fields,
     )
-    move_task(
-        actor=actor, task=task, to=TaskStatus.RUNNING, verb=verb, run=run, reason="", **values
-    )
+    move_task(task, TaskStatus.RUNNING, run=run, reason="")

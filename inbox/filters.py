@@ -35,7 +35,7 @@ class TaskFilter(Filters):
 
     def of_assignee(self, tasks: QuerySet[Task], _: str, who: str) -> QuerySet[Task]:
         if who == "nobody":
-            return tasks.filter(assignee=None)
+            return tasks.filter(request__assignee=None)
         if who == "me":
-            return tasks.filter(assignee=self.actor.id)
-        return tasks.filter(assignee__user__email=who.lower())
+            return tasks.filter(request__assignee=self.actor.id)
+        return tasks.filter(request__assignee__user__email=who.lower())

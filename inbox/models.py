@@ -1,7 +1,10 @@
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import Member, ReferencedRecord
+from approvals.models import ApprovalRequest, RequestStatus
 from core.limits import CODE_CHARACTERS
 from workflows.models import Run, Workflow
 
@@ -53,10 +56,7 @@ WAITING_STATUSES = (TaskStatus.PENDING, TaskStatus.AWAITING_APPROVAL)
 SETTLED_STATUSES = (TaskStatus.COMPLETED, TaskStatus.FAILED, TaskStatus.CANCELLED)
 
 
-class Decision(models.TextChoices):
-    APPROVED = "approved"
-    REJECTED = "rejected"
-    DONE = "marked done"
+MARKED_DONE = "marked done"
 
 
 class Task(ReferencedRecord):
@@ -68,27 +68,15 @@ class Task(ReferencedRecord):
     )
     status = models.CharField(max_length=20, choices=TaskStatus, default=TaskStatus.PENDING)
     action = models.TextField(blank=True)
-    assignee = models.ForeignKey(
-        Member, models.PROTECT, null=True, related_name="tasks", db_index=False
-    )
-    # Rises whenever what would run changes, so that nobody approves what they did not see.
-    revision = models.PositiveIntegerField(default=1)
+    # Its assignee, revision, signatures and decision.
+    request = models.OneToOneField(ApprovalRequest, models.PROTECT, related_name="task")
     # Why it waits, was cancelled or failed.
     reason = models.TextField(blank=True)
-
-    signatures = models.JSONField(default=list)
     expert_opinion = models.TextField(blank=True)
-    was_edited = models.BooleanField(default=False)
-    decision = models.CharField(max_length=12, choices=Decision, blank=True)
-    decided_by = models.TextField(blank=True)
-    decided_at = models.DateTimeField(null=True)
-
     run = models.OneToOneField(Run, models.PROTECT, null=True, related_name="task")
     response = models.TextField(blank=True)
     retry_of = models.OneToOneField("self", models.PROTECT, null=True, related_name="retry")
     hops = models.PositiveIntegerField(default=1)
-    # The call trees that wrote, edited or caused it. None of them may approve it.
-    authors = models.JSONField(default=list)
     # Set until the engine has chosen between running it and asking for approval.
     unrouted_since = models.DateTimeField(null=True)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -101,16 +89,7 @@ class Task(ReferencedRecord):
             models.Index(
                 fields=["brain", "workflow", "created_at", "id"], name="tasks_by_workflow"
             ),
-            models.Index(
-                fields=["brain", "assignee", "created_at", "id"], name="tasks_by_assignee"
-            ),
             models.Index(fields=["workflow", "status"], name="tasks_of_workflow"),
-            models.Index(fields=["assignee", "status", "created_at"], name="tasks_of_assignee"),
-            models.Index(
-                fields=["workflow", "decided_at"],
-                condition=models.Q(decided_at__isnull=False),
-                name="tasks_decided",
-            ),
             models.Index(
                 fields=["unrouted_since"],
                 condition=models.Q(unrouted_since__isnull=False),
@@ -129,3 +108,27 @@ class Task(ReferencedRecord):
     @property
     def workflow_code(self) -> str:
         return self.workflow.code if self.workflow else ""
+
+    @property
+    def assignee(self) -> Member | None:
+        return self.request.assignee
+
+    @property
+    def revision(self) -> int:
+        return self.request.revision
+
+    @property
+    def decided_by(self) -> str:
+        return self.request.decided_by
+
+    @property
+    def decision(self) -> str:
+        """Empty until it is decided, and if it started by itself."""
+        if self.request.status == RequestStatus.APPROVED:
+            return "approved" if self.workflow_id else MARKED_DONE
+        return "rejected" if self.request.status == RequestStatus.REJECTED else ""
+
+    def locked(self) -> Self:
+        """Its request is locked with it."""
+        tasks = type(self).objects.select_related("request")
+        return tasks.select_for_update(no_key=True).get(pk=self.pk)

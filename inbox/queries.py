@@ -1,18 +1,14 @@
 """Reads of entries and tasks."""
 
-from collections import Counter
-from dataclasses import dataclass
-from statistics import fmean
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
 from accounts.actor import Actor
-from inbox.models import WAITING_STATUSES, Decision, Entry, Task, TaskStatus
+from approvals.models import ApprovalRequest
+from inbox.models import WAITING_STATUSES, Entry, Task, TaskStatus
 from workflows.models import Origin, Run, Workflow
 from workflows.queries.runs import outermost
-
-RECORD_LENGTH = 200
 
 
 def find_entry(actor: Actor, name: str | UUID) -> Entry:
@@ -20,12 +16,22 @@ def find_entry(actor: Actor, name: str | UUID) -> Entry:
 
 
 def find_task(actor: Actor, name: str | UUID) -> Task:
-    return Task.objects.visible_to(actor).select_related("workflow", "assignee__user").find(name)
+    return (
+        Task.objects.visible_to(actor)
+        .select_related("workflow", "request__assignee__user")
+        .find(name)
+    )
+
+
+def task_of(request: ApprovalRequest) -> Task | None:
+    return request.task if request.is_task else None
 
 
 def tasks_of(entry: Entry) -> QuerySet[Task]:
     """Oldest first."""
-    return entry.tasks.select_related("workflow", "assignee__user").order_by("created_at", "id")
+    return entry.tasks.select_related("workflow", "request__assignee__user").order_by(
+        "created_at", "id"
+    )
 
 
 def task_behind(run: Run) -> Task | None:
@@ -33,7 +39,7 @@ def task_behind(run: Run) -> Task | None:
     run = outermost(run)
     if run.origin != Origin.TASK:
         return None
-    return Task.objects.select_related("entry").filter(run=run).first()
+    return Task.objects.select_related("entry", "request").filter(run=run).first()
 
 
 def open_task_counts(actor: Actor) -> dict[UUID | None, int]:
@@ -68,27 +74,3 @@ def task_context(task: Task) -> dict[str, str]:
         "workflowCode": task.workflow_code,
         "expertOpinion": task.expert_opinion,
     }
-
-
-@dataclass(frozen=True)
-class TrackRecord:
-    approved: int
-    edited: int
-    rejected: int
-    graded: int
-    average: float | None
-
-
-def track_record_of_workflow(workflow: Workflow) -> TrackRecord:
-    """How the latest decisions on its tasks went. The edited ones count as approved too."""
-    decided = workflow.tasks.filter(decided_at__isnull=False).order_by("-decided_at")
-    rows = list(decided.values_list("decision", "was_edited", "run__grading")[:RECORD_LENGTH])
-    decisions = Counter(decision for decision, _, _ in rows)
-    grades = [grade for _, _, grade in rows if grade is not None]
-    return TrackRecord(
-        approved=decisions[Decision.APPROVED],
-        edited=sum(edited and decision == Decision.APPROVED for decision, edited, _ in rows),
-        rejected=decisions[Decision.REJECTED],
-        graded=len(grades),
-        average=fmean(grades) if grades else None,
-    )

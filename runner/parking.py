@@ -7,9 +7,9 @@ from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint, WaitpointStatus, WaitpointType
-from approvals.operations.asking import Request, request_decision
-from approvals.operations.claims import claim_waitpoint, report_outcome
+from approvals.models import ApprovalRequest, RequestStatus, RequestType
+from approvals.operations.asking import NewRequest, request_decision
+from approvals.operations.claims import claim_request, report_outcome
 from approvals.operations.requests import NOBODY_ANSWERED
 from core.errors import Conflict, Forbidden
 from core.references import new_id
@@ -30,14 +30,14 @@ class Outcome:
 
 
 @atomically
-def park_on(call: ToolCall, request: Request) -> Waiting:
+def park_on(call: ToolCall, request: NewRequest) -> Waiting:
     """Ask on behalf of the calling run. Unless it names someone, its task's assignee is asked."""
     if call.run is None:
         raise Forbidden("Only a run can wait for a person here. Use POST /waitpoints.")
     task = task_behind(call.run)
     if task and task.assignee and not (request.assigned_to or request.role):
         request = replace(request, assigned_to=task.assignee.email)
-    waitpoint, _ = request_decision(actor=call.actor, request=request, run=call.run, parks_run=True)
+    waitpoint, _ = request_decision(actor=call.actor, new=request, run=call.run, parks_run=True)
     if waitpoint.repeat_of_id:
         raise Conflict(f"You have asked for this exact call before. {_refusal(waitpoint)}")
     return Waiting("waitpoint", waitpoint.id)
@@ -54,7 +54,7 @@ def request_tool_approval(
     """`preset` is sent with the arguments, and an approver cannot change it."""
     caller = call.run.workflow.code if call.run else call.actor.name
     title = f"{caller} wants to call {tool}"
-    request = Request(key=new_key(), title=title, tool=tool, arguments=arguments, schema=schema)
+    request = NewRequest(key=new_key(), title=title, tool=tool, arguments=arguments, schema=schema)
     if preset:
         shown = indent(json.dumps(preset, indent=2), "    ")
         request = replace(request, body=f"These values are sent too:\n\n{shown}")
@@ -69,44 +69,44 @@ def new_key() -> str:
 @atomically
 def waitpoint_outcome(waitpoint_id: UUID) -> Outcome:
     """Reading an approval of a call collects it, which may be done any number of times."""
-    waitpoint = Waitpoint.objects.get(id=waitpoint_id)
+    waitpoint = ApprovalRequest.objects.get(id=waitpoint_id)
     if waitpoint.is_pending:
         return Outcome(pending=True)
-    if waitpoint.status != WaitpointStatus.APPROVED:
+    if waitpoint.status != RequestStatus.APPROVED:
         return Outcome(_refusal(waitpoint), is_error=True)
-    if waitpoint.type != WaitpointType.APPROVAL:
+    if waitpoint.type != RequestType.APPROVAL:
         return Outcome(_answer(waitpoint))
     if not waitpoint.claimed_at:
-        claim_waitpoint(actor=_asker(waitpoint), waitpoint=waitpoint, claimant=waitpoint.key)
+        claim_request(actor=_asker(waitpoint), request=waitpoint, claimant=waitpoint.key or "")
     return Outcome(_remark(waitpoint), approved_arguments=waitpoint.arguments)
 
 
 def report_tool_outcome(waitpoint_id: UUID, *, ok: bool, detail: str) -> None:
-    waitpoint = Waitpoint.objects.get(id=waitpoint_id)
-    report_outcome(actor=_asker(waitpoint), waitpoint=waitpoint, ok=ok, detail=detail)
+    waitpoint = ApprovalRequest.objects.get(id=waitpoint_id)
+    report_outcome(actor=_asker(waitpoint), request=waitpoint, ok=ok, detail=detail)
 
 
-def _asker(waitpoint: Waitpoint) -> Actor:
+def _asker(waitpoint: ApprovalRequest) -> Actor:
     return actor_of(waitpoint.run) if waitpoint.run else Actor.system(waitpoint.brain)
 
 
-def _refusal(waitpoint: Waitpoint) -> str:
-    if waitpoint.status == WaitpointStatus.EXPIRED:
+def _refusal(waitpoint: ApprovalRequest) -> str:
+    if waitpoint.status == RequestStatus.EXPIRED:
         return f"{NOBODY_ANSWERED} Nothing was approved or done."
-    if waitpoint.status == WaitpointStatus.WITHDRAWN:
+    if waitpoint.status == RequestStatus.WITHDRAWN:
         return f"{waitpoint.decided_by} withdrew the request. Nothing was approved or done."
     reason = f" Their reason: {waitpoint.reason}" if waitpoint.reason else ""
     return f"{waitpoint.decided_by} said no, so nothing was done. Do not ask again.{reason}"
 
 
-def _answer(waitpoint: Waitpoint) -> str:
-    if waitpoint.type == WaitpointType.CREDENTIAL:
+def _answer(waitpoint: ApprovalRequest) -> str:
+    if waitpoint.type == RequestType.CREDENTIAL:
         leave = f"{waitpoint.decided_by} allowed the use of {waitpoint.credential}."
         return f"{leave} {waitpoint.reason}".strip()
     return f"{waitpoint.decided_by} answered: {waitpoint.reason or 'Yes.'}"
 
 
-def _remark(waitpoint: Waitpoint) -> str:
+def _remark(waitpoint: ApprovalRequest) -> str:
     remarks = []
     if waitpoint.edited:
         arguments = json.dumps(waitpoint.arguments)

@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import F
 from django.http import HttpResponseBase
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -63,16 +64,18 @@ class TaskShape(Shape):
 
 
 _LISTED = (
-    *("id", "reference", "entry_id", "status", "action", "expert_opinion", "reason", "revision"),
-    *("decided_by", "run_id", "created_at", "updated_at", "start_of_response"),
-    *("workflow__code", "workflow__name", "assignee__user__email"),
+    *("id", "reference", "entry_id", "status", "action", "expert_opinion", "reason"),
+    *("revision", "decided_by", "run_id", "created_at", "updated_at", "start_of_response"),
+    *("workflow__code", "workflow__name", "request__assignee__user__email"),
 )
 _LISTING = Listing(
     Task,
     TaskFilter,
-    lambda tasks: tasks.annotate(start_of_response=RESPONSE_PREVIEW).values_list(
-        *_LISTED, named=True
-    ),
+    lambda tasks: tasks.annotate(
+        start_of_response=RESPONSE_PREVIEW,
+        revision=F("request__revision"),
+        decided_by=F("request__decided_by"),
+    ).values_list(*_LISTED, named=True),
 )
 
 
@@ -87,7 +90,7 @@ class TasksView(ExecutionView):
 
         def listed(row: Any) -> dict[str, object]:
             workflow = _workflow(row.workflow__code, row.workflow__name, release_id)
-            summary = _summary(row, row.assignee__user__email)
+            summary = _summary(row, row.request__assignee__user__email)
             return summary | workflow | previewed(row.start_of_response)
 
         return _LISTING.response(request, self.actor, listed)

@@ -24,8 +24,8 @@ from api.execution.waitpoints_shapes import (
 from api.idempotency import IDEMPOTENCY_KEY
 from api.views import answer_later
 from approvals.operations import asking
-from approvals.operations.claims import claim_waitpoint, report_outcome
-from approvals.operations.requests import as_it_stands, withdraw_waitpoint
+from approvals.operations.claims import claim_request, report_outcome
+from approvals.operations.requests import expire_if_overdue, withdraw_request
 from approvals.polling import read_waitpoint, wait_for_decision
 from approvals.queries.requests import describe_waitpoint
 from core.errors import Invalid, Unauthenticated
@@ -46,9 +46,11 @@ class ExactView(ExecutionView):
     renderer_classes = [ExactRenderer]
 
     def ask(self, given: dict[str, Any]) -> Response:
-        asked = asking.Request(**given)
-        waitpoint, is_new = asking.request_decision(actor=self.actor, request=asked)
-        return Response(describe_waitpoint(as_it_stands(waitpoint)), status=201 if is_new else 200)
+        asked = asking.NewRequest(**given)
+        waitpoint, is_new = asking.request_decision(actor=self.actor, new=asked)
+        return Response(
+            describe_waitpoint(expire_if_overdue(waitpoint)), status=201 if is_new else 200
+        )
 
 
 class WaitpointsView(ExactView):
@@ -86,7 +88,7 @@ class WaitpointView(ExactView):
 
     @extend_schema(summary="Withdraw the request", responses={200: WaitpointShape})
     def delete(self, request: Request, id: str) -> Response:
-        waitpoint = withdraw_waitpoint(actor=self.actor, waitpoint=read_waitpoint(self.actor, id))
+        waitpoint = withdraw_request(actor=self.actor, request=read_waitpoint(self.actor, id))
         return Response(describe_waitpoint(waitpoint))
 
 
@@ -98,7 +100,7 @@ class ClaimView(ExactView):
     )
     def post(self, request: Request, id: str) -> Response:
         found, given = read_waitpoint(self.actor, id), Claim.read(request.data)
-        claimed = claim_waitpoint(actor=self.actor, waitpoint=found, **given)
+        claimed = claim_request(actor=self.actor, request=found, **given)
         return Response(describe_waitpoint(claimed))
 
 
@@ -106,7 +108,7 @@ class OutcomeView(ExactView):
     @extend_schema(summary="Say how it went", request=Report, responses=WaitpointShape)
     def post(self, request: Request, id: str) -> Response:
         found, given = read_waitpoint(self.actor, id), Report.read(request.data)
-        reported = report_outcome(actor=self.actor, waitpoint=found, **given)
+        reported = report_outcome(actor=self.actor, request=found, **given)
         return Response(describe_waitpoint(reported))
 
 

@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from api.bodies import AnyJson, Body, Flag, Options, Shape, Text, WholeNumber, optional_text
-from approvals.models import ESCALATION_TYPES, WaitpointStatus, WaitpointType
+from approvals.models import ESCALATION_TYPES, RequestStatus, RequestType
 from approvals.operations.asking import LONGEST_TIMEOUT_SECONDS, MOST_APPROVERS
 from feed.models import Priority
 
@@ -36,7 +36,7 @@ class NewWaitpoint(Asking):
 
 
 class NewEscalation(Asking):
-    type = serializers.ChoiceField(ESCALATION_TYPES, default=WaitpointType.QUESTION)
+    type = serializers.ChoiceField(ESCALATION_TYPES, default=RequestType.QUESTION)
     credential = optional_text(help_text="Its name, never its value.")
 
 
@@ -63,8 +63,12 @@ class OutcomeShape(Shape):
 class WaitpointShape(Shape):
     id = serializers.UUIDField()
     key = Text()
-    type = serializers.ChoiceField(WaitpointType.values)
-    status = serializers.ChoiceField(WaitpointStatus.values)
+    type = serializers.ChoiceField(
+        [each for each in RequestType.values if each != RequestType.TASK]
+    )
+    status = serializers.ChoiceField(
+        [each for each in RequestStatus.values if each != RequestStatus.NOT_NEEDED]
+    )
     arguments = serializers.JSONField(allow_null=True)
     edited = serializers.BooleanField()
     reason = Text(allow_null=True)

@@ -7,9 +7,9 @@ from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_snake
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint, WaitpointStatus
-from approvals.operations.asking import DEFAULT_TIMEOUT_SECONDS, Request, request_decision
-from approvals.operations.claims import claim_waitpoint
+from approvals.models import ApprovalRequest, RequestStatus
+from approvals.operations.asking import DEFAULT_TIMEOUT_SECONDS, NewRequest, request_decision
+from approvals.operations.claims import claim_request
 from approvals.polling import wait_for_decision
 from approvals.queries.requests import describe_waitpoint, find_waitpoint
 from core.errors import Conflict, SignalboxError
@@ -20,8 +20,8 @@ from runner.tools.declaration import Arguments, SystemTool
 
 _TAKEN = "TAKEN"
 _DENIALS = {
-    WaitpointStatus.REJECTED: "A person rejected this call. Do not ask for it again.",
-    WaitpointStatus.WITHDRAWN: "The request for approval was withdrawn.",
+    RequestStatus.REJECTED: "A person rejected this call. Do not ask for it again.",
+    RequestStatus.WITHDRAWN: "The request for approval was withdrawn.",
     _TAKEN: "Another caller has already used this approval.",
 }
 
@@ -77,7 +77,7 @@ class PermissionPrompt(Arguments):
 
 def _request(call: ToolCall, given: RequestApproval) -> Waiting:
     fields = given.model_dump(by_alias=True, exclude=set(Collecting.model_fields))
-    return _asked(call.actor, Request(**fields))
+    return _asked(call.actor, NewRequest(**fields))
 
 
 def _get(call: ToolCall, given: GetApproval) -> Waiting:
@@ -85,7 +85,7 @@ def _get(call: ToolCall, given: GetApproval) -> Waiting:
 
 
 def _prompt(call: ToolCall, given: PermissionPrompt) -> Waiting:
-    request = Request(
+    request = NewRequest(
         key=f"permission:{given.tool_use_id or uuid.uuid4().hex}",
         title=f"An agent wants to use {given.tool_name}",
         tool=given.tool_name,
@@ -94,8 +94,8 @@ def _prompt(call: ToolCall, given: PermissionPrompt) -> Waiting:
     return _asked(call.actor, request)
 
 
-def _asked(actor: Actor, request: Request) -> Waiting:
-    waitpoint, _ = request_decision(actor=actor, request=request)
+def _asked(actor: Actor, request: NewRequest) -> Waiting:
+    waitpoint, _ = request_decision(actor=actor, new=request)
     return Waiting("waitpoint", waitpoint.id)
 
 
@@ -148,20 +148,20 @@ async def _decision(actor: Actor, tool: SystemTool, arguments: dict[str, Any]) -
     return await in_database(_collected, actor, waitpoint, claimant)
 
 
-def _collected(actor: Actor, waitpoint: Waitpoint, claimant: str) -> dict[str, Any]:
+def _collected(actor: Actor, waitpoint: ApprovalRequest, claimant: str) -> dict[str, Any]:
     """A model has no separate step for claiming, so being told of an approval is what claims it."""
-    if waitpoint.status == WaitpointStatus.PENDING:
+    if waitpoint.status == RequestStatus.PENDING:
         return describe_waitpoint(waitpoint) | {"claimant": claimant}
-    if waitpoint.status == WaitpointStatus.APPROVED:
+    if waitpoint.status == RequestStatus.APPROVED:
         try:
-            waitpoint = claim_waitpoint(actor=actor, waitpoint=waitpoint, claimant=claimant)
+            waitpoint = claim_request(actor=actor, request=waitpoint, claimant=claimant)
         except Conflict:
             return describe_waitpoint(waitpoint) | {"status": _TAKEN}
     return describe_waitpoint(waitpoint)
 
 
 def _verdict(decision: dict[str, Any]) -> dict[str, Any]:
-    if decision["status"] == WaitpointStatus.APPROVED:
+    if decision["status"] == RequestStatus.APPROVED:
         return {"behavior": "allow", "updatedInput": decision["arguments"]}
     message = _DENIALS.get(decision["status"], "Nobody answered the request for approval in time.")
     reason = f" Reason: {decision['reason']}" if decision["reason"] else ""

@@ -10,11 +10,11 @@ from api.bodies import Options, Shape, Text, optional_text, whole_number
 from api.exact import ExactRenderer
 from api.people.feed_shapes import CardShape, ItemShape, describe_card, describe_item
 from api.people.view import WORKSPACE, PeopleView
+from approvals.operations.requests import catch_up_with_deadlines
 from core.limits import PAGE_ROWS
 from engine.feed.acting import act
 from engine.feed.badge import unread_count
 from engine.feed.cards import card_of
-from engine.feed.sources import catch_up_with_deadlines
 from engine.feed.triage import set_state, set_states
 from feed.models import ItemKind, ItemState
 from feed.queries.items import PAGE_SIZE, STATES, list_items

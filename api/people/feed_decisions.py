@@ -6,15 +6,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.signatures import signer_names
 from api.bodies import AnyJson, Options, Shape, Text, WholeNumber, optional_text
 from api.exact import ExactParser, ExactRenderer
 from api.people.feed_shapes import CardShape, describe_card
 from api.people.view import WORKSPACE, PeopleView
-from approvals.models import Waitpoint
-from engine.feed.cards import card_of_source
-from engine.feed.deciding import approve, reject, resolve_escalation
-from inbox.models import Task
+from approvals.models import ApprovalRequest
+from engine.decisions import approve, reject, resolve_escalation
+from engine.feed.cards import card_of_source, decision_of
 
 
 class Verdict(Options):
@@ -76,17 +74,8 @@ class ResolveView(DecidingView):
         return _decided(resolve_escalation(actor=self.actor, source_id=source_id, **given))
 
 
-def _decided(source: Task | Waitpoint) -> Response:
-    return Response(
-        {
-            "id": source.id,
-            "source_id": source.reference if isinstance(source, Task) else source.source_id,
-            "status": source.status,
-            "revision": source.revision,
-            "decided_by": source.decided_by or None,
-            "signed_by": signer_names(source.signatures),
-        }
-    )
+def _decided(request: ApprovalRequest) -> Response:
+    return Response({"id": request.id, "source_id": request.source_id} | decision_of(request))
 
 
 urlpatterns = [

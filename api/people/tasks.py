@@ -19,8 +19,8 @@ from workflows.queries.releases import live_definition
 
 _TASKS = AcrossBrains(Task, TaskFilter)
 _LISTED = (
-    *("id", "reference", "status", "revision", "run_id", "created_at", "brain__slug"),
-    *("entry__reference", "entry__title", "workflow__code", "assignee__user__email"),
+    *("id", "reference", "status", "request__revision", "run_id", "created_at", "brain__slug"),
+    *("entry__reference", "entry__title", "workflow__code", "request__assignee__user__email"),
 )
 
 
@@ -67,7 +67,7 @@ class TasksView(PeopleView):
     )
     def get(self, request: Request) -> Response:
         tasks = _TASKS.page(request, self.actor)
-        tasks = tasks.select_related("brain", "entry", "workflow", "assignee__user")
+        tasks = tasks.select_related("brain", "entry", "workflow", "request__assignee__user")
         return page_response(request, tasks.only(*_LISTED), _row)
 
 

@@ -1,4 +1,17 @@
 from approvals.models.credentials import Credential
-from approvals.models.requests import ESCALATION_TYPES, Waitpoint, WaitpointStatus, WaitpointType
+from approvals.models.requests import (
+    ESCALATION_TYPES,
+    ApprovalRequest,
+    RequestStatus,
+    RequestType,
+    Signature,
+)
 
-__all__ = ["ESCALATION_TYPES", "Credential", "Waitpoint", "WaitpointStatus", "WaitpointType"]
+__all__ = [
+    "ESCALATION_TYPES",
+    "ApprovalRequest",
+    "Credential",
+    "RequestStatus",
+    "RequestType",
+    "Signature",
+]

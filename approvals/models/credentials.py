@@ -19,10 +19,9 @@ class Credential(Record):
     level = models.PositiveSmallIntegerField(choices=Level)
 
     class Meta:
-        app_label = "feed"
         ordering = ["name"]
         constraints = [
-            models.UniqueConstraint(fields=["organisation", "name"], name="one_credential_per_name")
+            models.UniqueConstraint(fields=["organisation", "name"], name="credential_name")
         ]
 
     @property

@@ -5,12 +5,13 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.models import BrainRecord, Member
-from feed.models import ItemKind
+from accounts.models import Member, Record, ReferencedRecord
+from feed.models import Item, ItemKind
 from workflows.models import Run
 
 
-class WaitpointType(models.TextChoices):
+class RequestType(models.TextChoices):
+    TASK = "TASK"  # May this task run?
     APPROVAL = "APPROVAL"  # May I do this?
     PROPOSAL = "PROPOSAL"  # May the brain change like this?
     QUESTION = "QUESTION"
@@ -18,33 +19,46 @@ class WaitpointType(models.TextChoices):
     INPUT = "INPUT"  # One of our own runs can't go on without an answer.
 
 
-ESCALATION_TYPES = (WaitpointType.QUESTION, WaitpointType.CREDENTIAL)
+ESCALATION_TYPES = (RequestType.QUESTION, RequestType.CREDENTIAL)
 
 
-class WaitpointStatus(models.TextChoices):
+class RequestStatus(models.TextChoices):
     PENDING = "PENDING"
     APPROVED = "APPROVED"
     REJECTED = "REJECTED"
     EXPIRED = "EXPIRED"
     WITHDRAWN = "WITHDRAWN"
+    NOT_NEEDED = "NOT_NEEDED"  # Its task started by itself.
 
 
-class Waitpoint(BrainRecord):
-    """Something that an agent asks and only a person can settle. Escalations are waitpoints too."""
+class ApprovalRequest(ReferencedRecord):
+    """Whatever may need a decision: a task, a tool call, a question, a credential or a proposal.
 
-    type = models.CharField(max_length=10, choices=WaitpointType)
-    key = models.CharField(max_length=255)
-    content_digest = models.CharField(max_length=64)
+    A task's request has the task's id and reference, so the two are one thing to people and in the
+    event log. The APIs call every other request a waitpoint.
+    """
+
+    type = models.CharField(max_length=10, choices=RequestType)
+    # The asker's own name for it. A task has none.
+    key = models.CharField(max_length=255, null=True)  # noqa: DJ001
+    content_digest = models.CharField(max_length=64, blank=True)
     title = models.TextField()
     body = models.TextField(blank=True)
     requested_by = models.TextField()
-    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="waitpoints")
+    # The call trees that wrote, edited or caused it. None of them may approve it.
+    authors = models.JSONField(default=list)
+    # None until somebody is asked.
+    item = models.OneToOneField(Item, models.SET_NULL, null=True, related_name="request")
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="requests")
     trace_id = models.CharField(max_length=32, blank=True)
     parks_run = models.BooleanField(default=False)
 
+    # What would run: a tool, or a task's workflow.
     tool = models.CharField(max_length=255, blank=True)
     credential = models.CharField(max_length=255, blank=True)
     editable = models.BooleanField(default=False)
+    # By a person.
+    edited = models.BooleanField(default=False)
     # JSON as text, because PostgreSQL's own type reorders keys, rewrites numbers and refuses NUL.
     arguments_json = models.TextField(default="null")
     edited_json = models.TextField(blank=True)
@@ -55,15 +69,16 @@ class Waitpoint(BrainRecord):
     call_digest = models.CharField(max_length=64, blank=True)
     repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="repeats")
 
-    assignee = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    assignee = models.ForeignKey(
+        Member, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    # As the asker wanted. `approvals.policy` says how many must sign.
     approvers = models.PositiveSmallIntegerField(default=1)
-    signatures = models.JSONField(default=list)
+    # Rises whenever what would run changes, so that nobody approves what they did not see.
     revision = models.PositiveIntegerField(default=1)
     deadline = models.DateTimeField(null=True)
 
-    status = models.CharField(
-        max_length=10, choices=WaitpointStatus, default=WaitpointStatus.PENDING
-    )
+    status = models.CharField(max_length=10, choices=RequestStatus, default=RequestStatus.PENDING)
     reason = models.TextField(blank=True)
     decided_by = models.TextField(blank=True)
     decided_at = models.DateTimeField(null=True)
@@ -76,53 +91,71 @@ class Waitpoint(BrainRecord):
     outcome_detail = models.TextField(blank=True)
     outcome_at = models.DateTimeField(null=True)
 
-    class Meta:
-        app_label = "feed"
+    class Meta(ReferencedRecord.Meta):
+        verbose_name = "request"
         constraints = [
-            models.UniqueConstraint(fields=["brain", "key"], name="one_waitpoint_per_key"),
+            *ReferencedRecord.Meta.constraints,
+            models.UniqueConstraint(fields=["brain", "key"], name="one_request_per_key"),
         ]
         indexes = [
-            models.Index(fields=["status", "deadline"], name="waitpoint_by_deadline"),
-            models.Index(fields=["brain", "tool", "decided_at"], name="waitpoint_by_tool"),
-            models.Index(fields=["brain", "call_digest"], name="waitpoint_by_call"),
-            models.Index(fields=["brain", "trace_id"], name="waitpoint_by_trace"),
+            models.Index(
+                fields=["assignee", "status"],
+                condition=Q(assignee__isnull=False),
+                name="request_by_assignee",
+            ),
+            models.Index(fields=["status", "deadline"], name="request_by_deadline"),
+            models.Index(fields=["brain", "tool", "decided_at"], name="request_by_tool"),
+            models.Index(fields=["brain", "call_digest"], name="request_by_call"),
+            models.Index(fields=["brain", "trace_id"], name="request_by_trace"),
             models.Index(
                 fields=["collect_by"],
                 condition=Q(collect_by__isnull=False),
-                name="waitpoint_uncollected",
+                name="request_uncollected",
             ),
         ]
 
     @property
     def label(self) -> str:
-        return self.title
+        return self.reference if self.is_task else self.title
+
+    @property
+    def subject_type(self) -> str:
+        return "task" if self.is_task else "waitpoint"
+
+    @property
+    def is_task(self) -> bool:
+        return self.type == RequestType.TASK
 
     @property
     def source_id(self) -> str:
-        return str(self.pk)
+        """What the feed and its API call it."""
+        return self.reference if self.is_task else str(self.pk)
+
+    @property
+    def signed_by(self) -> list[str]:
+        return [signature.name for signature in self.current_signatures()]
+
+    def current_signatures(self) -> "models.QuerySet[Signature]":
+        return self.signatures.filter(revision=self.revision)
 
     @property
     def kind(self) -> ItemKind:
-        if self.type == WaitpointType.INPUT:
+        if self.type == RequestType.INPUT:
             return ItemKind.RUN_NEEDS_HUMAN
         return ItemKind.ESCALATION if self.type in ESCALATION_TYPES else ItemKind.WAITPOINT
 
     @property
     def wants_answer(self) -> bool:
         """Whether the agent is waiting for words, rather than for leave."""
-        return self.type in (WaitpointType.QUESTION, WaitpointType.INPUT)
+        return self.type in (RequestType.QUESTION, RequestType.INPUT)
 
     @property
     def is_pending(self) -> bool:
-        return self.status == WaitpointStatus.PENDING
+        return self.status == RequestStatus.PENDING
 
     @property
     def is_overdue(self) -> bool:
         return self.is_pending and self.deadline is not None and self.deadline <= timezone.now()
-
-    @property
-    def edited(self) -> bool:
-        return bool(self.edited_json)
 
     @property
     def arguments(self) -> Any:
@@ -150,7 +183,7 @@ class Waitpoint(BrainRecord):
         """How far it has got, in words that claim no more than is known."""
         if self.is_pending:
             return "waiting"
-        if self.status != WaitpointStatus.APPROVED:
+        if self.status != RequestStatus.APPROVED:
             return self.status.lower()
         if self.wants_answer:
             return "answered"
@@ -158,4 +191,25 @@ class Waitpoint(BrainRecord):
             return "approved, done" if self.outcome_ok else "approved, failed"
         if self.claimed_at:
             return "approved, collected"
-        return "approved, not collected" if self.type == WaitpointType.APPROVAL else "approved"
+        return "approved, not collected" if self.type == RequestType.APPROVAL else "approved"
+
+
+class Signature(Record):
+    """One approval of one revision of a request. It counts until the request changes."""
+
+    request = models.ForeignKey(
+        ApprovalRequest, models.CASCADE, related_name="signatures", db_index=False
+    )
+    revision = models.PositiveIntegerField()
+    # None for an approving key or run.
+    member = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
+    name = models.TextField()
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["request", "revision", "member"], name="one_signature_each"
+            )
+        ]

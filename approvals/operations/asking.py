@@ -11,7 +11,7 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
 from approvals.arguments import canonical, check_schema, stored_json
-from approvals.models import Waitpoint, WaitpointType
+from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.credentials import checked_credential_name
 from approvals.operations.repeats import count_repeat, earlier_answer
 from approvals.queries.requests import run_or_trace_named
@@ -29,7 +29,7 @@ DEFAULT_TIMEOUT_SECONDS = 7 * 24 * 60 * 60
 LONGEST_TIMEOUT_SECONDS = 366 * 24 * 60 * 60
 MOST_APPROVERS = 10
 
-_WITHOUT_DEADLINE = (WaitpointType.PROPOSAL, WaitpointType.INPUT)
+_WITHOUT_DEADLINE = (RequestType.PROPOSAL, RequestType.INPUT)
 _INPUT_ACTIONS = [
     Action(id="answer", label="Answer", effect="The run resumes with it.", irreversible=True),
     Action(
@@ -45,11 +45,11 @@ _INPUT_ACTIONS = [
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class NewRequest:
     key: str
     title: str
     body: str = ""
-    type: str = WaitpointType.APPROVAL
+    type: str = RequestType.APPROVAL
     tool: str = ""
     arguments: Any = None
     schema: Any = None
@@ -65,28 +65,28 @@ class Request:
 
 
 def request_decision(
-    *, actor: Actor, request: Request, run: Run | None = None, parks_run: bool = False
-) -> tuple[Waitpoint, bool]:
-    """The waitpoint with this key, and whether it is new. Asking twice changes nothing."""
+    *, actor: Actor, new: NewRequest, run: Run | None = None, parks_run: bool = False
+) -> tuple[ApprovalRequest, bool]:
+    """The request with this key, and whether it is new. Asking twice changes nothing."""
     actor.require(Permission.ADD_ENTRY)
     # Checked first, so that reading a long body or a schema keeps no other writer waiting.
-    return _open(actor, request, _checked_fields(request), run, parks_run)
+    return _open(actor, new, _checked_fields(new), run, parks_run)
 
 
 @atomically
 def _open(
-    actor: Actor, request: Request, fields: dict[str, Any], run: Run | None, parks_run: bool
-) -> tuple[Waitpoint, bool]:
+    actor: Actor, new: NewRequest, fields: dict[str, Any], run: Run | None, parks_run: bool
+) -> tuple[ApprovalRequest, bool]:
     # Who should decide is checked only for a new request: a replay outlives its assignee.
-    mine = Waitpoint.objects.filter(brain=actor.own_brain, key=request.key)
-    if waitpoint := mine.first():
-        return _same_as(waitpoint, fields), False
+    mine = ApprovalRequest.objects.filter(brain=actor.own_brain, key=new.key)
+    if request := mine.first():
+        return _same_as(request, fields), False
 
-    address = address_for(actor, assigned_to=request.assigned_to, role=request.role)
-    run, trace_id = (run, "") if run else run_or_trace_named(actor, request.run_id)
-    call_digest = _call_digest(request, trace_id or (str(run.id) if run else ""))
-    deadline = timezone.now() + timedelta(seconds=request.timeout_seconds)
-    waitpoint, is_new = mine.get_or_create(
+    address = address_for(actor, assigned_to=new.assigned_to, role=new.role)
+    run, trace_id = (run, "") if run else run_or_trace_named(actor, new.run_id)
+    call_digest = _call_digest(new, trace_id or (str(run.id) if run else ""))
+    deadline = timezone.now() + timedelta(seconds=new.timeout_seconds)
+    request, is_new = mine.get_or_create(
         defaults={
             **fields,
             **earlier_answer(actor, call_digest),
@@ -97,48 +97,48 @@ def _open(
             "parks_run": parks_run,
             "call_digest": call_digest,
             "assignee": address.member,
-            "deadline": None if request.type in _WITHOUT_DEADLINE else deadline,
+            "deadline": None if new.type in _WITHOUT_DEADLINE else deadline,
         }
     )
     if not is_new:
-        return _same_as(waitpoint, fields), False
-    if waitpoint.repeat_of:
-        count_repeat(actor, waitpoint.repeat_of)
+        return _same_as(request, fields), False
+    if request.repeat_of:
+        count_repeat(actor, request.repeat_of)
     else:
-        record_event(actor=actor, subject=waitpoint, verb="requested", tool=waitpoint.tool)
-        _raise_item_for(waitpoint, address)
-    return waitpoint, True
+        record_event(actor=actor, subject=request, verb="requested", tool=request.tool)
+        _raise_item_for(request, address)
+    return request, True
 
 
-def _checked_fields(request: Request) -> dict[str, Any]:
-    checked_text(request.key, field="key", limit=255, required=True)
-    checked_text(request.title, field="title", limit=TITLE_CHARACTERS, required=True)
-    checked_text(request.body, field="body", limit=TEXT_CHARACTERS)
-    checked_text(request.tool, field="tool", limit=CODE_CHARACTERS)
-    _check_range(request.approvers, MOST_APPROVERS, field="approvers")
-    _check_range(request.timeout_seconds, LONGEST_TIMEOUT_SECONDS, field="timeout_seconds")
-    if request.type == WaitpointType.CREDENTIAL:
-        checked_credential_name(request.credential, field="credential")
-    elif request.credential:
+def _checked_fields(new: NewRequest) -> dict[str, Any]:
+    checked_text(new.key, field="key", limit=255, required=True)
+    checked_text(new.title, field="title", limit=TITLE_CHARACTERS, required=True)
+    checked_text(new.body, field="body", limit=TEXT_CHARACTERS)
+    checked_text(new.tool, field="tool", limit=CODE_CHARACTERS)
+    _check_range(new.approvers, MOST_APPROVERS, field="approvers")
+    _check_range(new.timeout_seconds, LONGEST_TIMEOUT_SECONDS, field="timeout_seconds")
+    if new.type == RequestType.CREDENTIAL:
+        checked_credential_name(new.credential, field="credential")
+    elif new.credential:
         raise Invalid("Only a CREDENTIAL escalation names a credential.", field="credential")
     texts = {
-        "arguments_json": stored_json(request.arguments),
-        "schema_json": stored_json(request.schema, field="schema"),
-        "proposal_json": stored_json(request.proposal, field="proposal"),
+        "arguments_json": stored_json(new.arguments),
+        "schema_json": stored_json(new.schema, field="schema"),
+        "proposal_json": stored_json(new.proposal, field="proposal"),
     }
     # Only edits must fit it. A model's ill-typed call is for a person to see, and fix or reject.
-    check_schema(request.schema)
+    check_schema(new.schema)
     return texts | {
-        "key": request.key,
+        "key": new.key,
         # A resumed agent has a new trace and less time left, but asks the same thing.
-        "content_digest": _digest(vars(replace(request, run_id="", timeout_seconds=0))),
-        "type": request.type,
-        "title": mask_secrets(request.title),
-        "body": mask_secrets(request.body),
-        "tool": request.tool,
-        "credential": request.credential,
-        "editable": request.editable and request.type == WaitpointType.APPROVAL,
-        "approvers": request.approvers,
+        "content_digest": _digest(vars(replace(new, run_id="", timeout_seconds=0))),
+        "type": new.type,
+        "title": mask_secrets(new.title),
+        "body": mask_secrets(new.body),
+        "tool": new.tool,
+        "credential": new.credential,
+        "editable": new.editable and new.type == RequestType.APPROVAL,
+        "approvers": new.approvers,
     }
 
 
@@ -147,36 +147,37 @@ def _check_range(number: int, most: int, *, field: str) -> None:
         raise Invalid(f"Give a whole number from 1 to {most:,}.", field=field)
 
 
-def _same_as(waitpoint: Waitpoint, fields: dict[str, Any]) -> Waitpoint:
-    if waitpoint.content_digest != fields["content_digest"]:
+def _same_as(request: ApprovalRequest, fields: dict[str, Any]) -> ApprovalRequest:
+    if request.content_digest != fields["content_digest"]:
         raise Conflict("This key was already used for a different request. Use a new key.")
-    return waitpoint
+    return request
 
 
 def _digest(value: Any) -> str:
     return hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
-def _call_digest(request: Request, run_name: str) -> str:
-    is_call = request.type == WaitpointType.APPROVAL and request.tool
-    return _digest([run_name, request.tool, request.arguments]) if is_call and run_name else ""
+def _call_digest(new: NewRequest, run_name: str) -> str:
+    is_call = new.type == RequestType.APPROVAL and new.tool
+    return _digest([run_name, new.tool, new.arguments]) if is_call and run_name else ""
 
 
-def _raise_item_for(waitpoint: Waitpoint, address: Address) -> None:
-    is_blocking = waitpoint.type != WaitpointType.PROPOSAL
-    raise_item(
-        brain=waitpoint.brain,
-        kind=waitpoint.kind,
-        source_id=waitpoint.source_id,
-        title=waitpoint.title,
-        body=waitpoint.body,
-        sender_name=waitpoint.requested_by,
+def _raise_item_for(request: ApprovalRequest, address: Address) -> None:
+    is_blocking = request.type != RequestType.PROPOSAL
+    item = raise_item(
+        brain=request.brain,
+        kind=request.kind,
+        source_id=request.source_id,
+        title=request.title,
+        body=request.body,
+        sender_name=request.requested_by,
         priority=Priority.HIGH if is_blocking else Priority.NORMAL,
         blocking=is_blocking,
         member=address.member,
         role=address.role,
-        attention_class=AttentionClass.INPUT if waitpoint.wants_answer else AttentionClass.DECISION,
-        actions=_INPUT_ACTIONS if waitpoint.type == WaitpointType.INPUT else None,
-        payload={"type": waitpoint.type.lower()},
-        deadline=waitpoint.deadline,
+        attention_class=AttentionClass.INPUT if request.wants_answer else AttentionClass.DECISION,
+        actions=_INPUT_ACTIONS if request.type == RequestType.INPUT else None,
+        payload={"type": request.type.lower()},
+        deadline=request.deadline,
     )
+    request.change(item=item)

@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from approvals.models import Waitpoint, WaitpointStatus
-from feed.operations.rows import locked_items_of, update
+from approvals.models import ApprovalRequest, RequestStatus
+from approvals.operations.requests import locked_item_of
+from feed.operations.rows import update
 from feed.operations.tallies import changing
 
 # After this a person is asked afresh, since a long conversation may have changed the facts.
@@ -16,11 +17,11 @@ REJECTION_STANDS = timedelta(hours=1)
 
 
 def earlier_answer(actor: Actor, call_digest: str) -> dict[str, Any]:
-    """The fields that make a new waitpoint a rejected repeat, or none."""
-    rejections = Waitpoint.objects.filter(
+    """The fields that make a new request a rejected repeat, or none."""
+    rejections = ApprovalRequest.objects.filter(
         brain=actor.own_brain,
         call_digest=call_digest,
-        status=WaitpointStatus.REJECTED,
+        status=RequestStatus.REJECTED,
         repeat_of=None,
         decided_at__gt=timezone.now() - REJECTION_STANDS,
     )
@@ -30,8 +31,8 @@ def earlier_answer(actor: Actor, call_digest: str) -> dict[str, Any]:
     return {"repeat_of": earlier} | {name: getattr(earlier, name) for name in answer}
 
 
-def count_repeat(actor: Actor, rejected: Waitpoint) -> None:
+def count_repeat(actor: Actor, rejected: ApprovalRequest) -> None:
     record_event(actor=actor, subject=rejected, verb="asked again")
-    for item in locked_items_of(rejected):
+    for item in locked_item_of(rejected):
         with changing([item]):
             update([item], count=item.count + 1)

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from accounts.actor import Actor
-from approvals.models import Credential, Waitpoint
+from approvals.models import ApprovalRequest, Credential
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ def credentials_of(actor: Actor) -> QuerySet[Credential]:
     return Credential.objects.filter(organisation=actor.organisation_id)
 
 
-def second_approver_for(waitpoint: Waitpoint) -> SecondApprover:
+def second_approver_for(request: ApprovalRequest) -> SecondApprover:
     """As things stand now: the switch and the level may both have changed since it was asked."""
-    organisation = waitpoint.brain.organisation
-    listed = organisation.credentials.filter(name=waitpoint.credential).first()
+    organisation = request.brain.organisation
+    listed = organisation.credentials.filter(name=request.credential).first()
     level = Credential.Level(listed.level) if listed else Credential.Level.CRITICAL
     is_switched_on = organisation.credentials_need_second_approver
-    return SecondApprover(is_switched_on, level, waitpoint.brain.owner_id)
+    return SecondApprover(is_switched_on, level, request.brain.owner_id)

@@ -1,19 +1,24 @@
-"""Finding waitpoints and their runs, and describing one to the agent that waits on it."""
+"""Finding requests and their runs, and describing one to the agent that waits on it."""
 
 import re
 from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
-from approvals.models import ESCALATION_TYPES, Waitpoint
+from approvals.models import ESCALATION_TYPES, ApprovalRequest, RequestType
 from core.errors import Invalid, NotFound
 from workflows.models import Run
 
 _TRACE_ID = re.compile("[0-9a-f]{32}")
 
 
-def find_waitpoint(actor: Actor, waitpoint_id: UUID | str) -> Waitpoint:
-    return Waitpoint.objects.visible_to(actor).find(waitpoint_id)
+def find_request(actor: Actor, name: UUID | str) -> ApprovalRequest:
+    return ApprovalRequest.objects.visible_to(actor).find(name)
+
+
+def find_waitpoint(actor: Actor, name: UUID | str) -> ApprovalRequest:
+    """A request that an agent may wait on, claim or withdraw, so never a task's."""
+    return ApprovalRequest.objects.visible_to(actor).exclude(type=RequestType.TASK).find(name)
 
 
 def run_or_trace_named(actor: Actor, name: str) -> tuple[Run | None, str]:
@@ -31,30 +36,30 @@ def run_or_trace_named(actor: Actor, name: str) -> tuple[Run | None, str]:
     return run, run.trace_id or ""
 
 
-def run_of(waitpoint: Waitpoint) -> Run | None:
+def run_of(request: ApprovalRequest) -> Run | None:
     """The run that asked, including one whose trace arrived after the request."""
-    if waitpoint.run_id or not waitpoint.trace_id:
-        return waitpoint.run
-    return Run.objects.filter(brain=waitpoint.brain_id, trace_id=waitpoint.trace_id).first()
+    if request.run_id or not request.trace_id:
+        return request.run
+    return Run.objects.filter(brain=request.brain_id, trace_id=request.trace_id).first()
 
 
-def describe_waitpoint(waitpoint: Waitpoint) -> dict[str, Any]:
+def describe_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
     description = {
-        "id": waitpoint.source_id,
-        "key": waitpoint.key,
-        "type": waitpoint.type,
-        "status": waitpoint.status,
-        "arguments": waitpoint.arguments,
-        "edited": waitpoint.edited,
-        "reason": waitpoint.reason or None,
-        "decidedBy": waitpoint.decided_by or None,
-        "revision": waitpoint.revision,
-        "deadline": waitpoint.deadline and waitpoint.deadline.isoformat(),
-        "repeatOf": waitpoint.repeat_of_id and str(waitpoint.repeat_of_id),
-        "claimed": waitpoint.claimed_at is not None,
-        "outcome": waitpoint.outcome,
+        "id": request.source_id,
+        "key": request.key,
+        "type": request.type,
+        "status": request.status,
+        "arguments": request.arguments,
+        "edited": request.edited,
+        "reason": request.reason or None,
+        "decidedBy": request.decided_by or None,
+        "revision": request.revision,
+        "deadline": request.deadline and request.deadline.isoformat(),
+        "repeatOf": request.repeat_of_id and str(request.repeat_of_id),
+        "claimed": request.claimed_at is not None,
+        "outcome": request.outcome,
     }
-    if waitpoint.type in ESCALATION_TYPES:
-        description["credential"] = waitpoint.credential or None
+    if request.type in ESCALATION_TYPES:
+        description["credential"] = request.credential or None
         description["resolution"] = description["reason"]
     return description

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
+from approvals.models import RequestType
 from core.errors import not_one_of
 from feed.audiences import audiences_including
 from feed.models import AttentionClass, Item, ItemKind, ItemStatus
@@ -29,7 +30,9 @@ def approvals_for(actor: Actor, who: str = "all") -> QuerySet[Item]:
         attention_class=AttentionClass.DECISION,
     )
     if not actor.can(Permission.DECIDE_ANY):
-        items = items.filter(Q(audience__in=audiences_including(member)) | Q(payload__type="task"))
+        items = items.filter(
+            Q(audience__in=audiences_including(member)) | Q(request__type=RequestType.TASK)
+        )
     return read_by(member, items).defer("body", "payload")
 
 

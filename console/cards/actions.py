@@ -11,8 +11,8 @@ from console.cards.views import CardPage
 from console.errors import is_from_script
 from console.views import Action
 from core.errors import Conflict, Invalid, SignalboxError
+from engine.decisions import approve, assign, reject
 from engine.feed.acting import act
-from engine.feed.deciding import approve, assign, reject
 from engine.feed.triage import reopen, set_state
 from engine.tasks import cancel_task
 from feed.models import Item, ItemState
@@ -168,7 +168,7 @@ def revision_in(text: str) -> int:
 
 
 def _source_id(card: ShownCard) -> str:
-    return card.task.reference if card.task else _item(card).source_id
+    return card.request.source_id if card.request else _item(card).source_id
 
 
 def _item(card: ShownCard) -> Item:

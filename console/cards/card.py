@@ -11,9 +11,9 @@ from accounts.events import timeline
 from accounts.models import Brain, Event, Member
 from accounts.permissions import Permission
 from accounts.queries import active_members
-from accounts.signatures import has_signed
-from approvals.models import Waitpoint, WaitpointType
-from approvals.queries.credentials import SecondApprover, second_approver_for
+from approvals.models import ApprovalRequest
+from approvals.policy import Policy, policy_for
+from approvals.queries.credentials import SecondApprover
 from approvals.queries.requests import run_of
 from brains import WorkflowSpec
 from console.cards.editing import Editor
@@ -26,12 +26,12 @@ from console.cards.standing import (
 from console.previews import Preview
 from console.scopes import Scope
 from engine.feed.retrying import obstacle_to_retry
-from engine.feed.track_record import track_record_of_tool
+from engine.feed.track_record import TrackRecord, track_record_of
 from engine.releases.rollbacks import obstacle_to_rollback
 from feed.models import Action, Item, ItemKind
 from feed.queries.items import reader_of
-from inbox.models import Task, TaskStatus
-from inbox.queries import TrackRecord, track_record_of_workflow
+from inbox.models import Task
+from inbox.queries import task_of
 from traces.queries.transcript import step_count, steps_of
 from workflows.models import Release, Run, Step, StepRole
 from workflows.queries.files import changes_in
@@ -46,17 +46,20 @@ DIFF_CHARACTERS = 4_000
 
 @dataclass(frozen=True)
 class ShownCard:
-    """It has an item, a task or both: a task that ran by itself was never in the feed."""
+    """It has an item, a request or both: a task that ran by itself was never in the feed."""
 
     actor: Actor
     brain: Brain
     item: Item | None = None
-    task: Task | None = None
-    waitpoint: Waitpoint | None = None
+    request: ApprovalRequest | None = None
 
     @property
-    def source(self) -> Task | Waitpoint | None:
-        return self.task or self.waitpoint
+    def task(self) -> Task | None:
+        return task_of(self.request) if self.request else None
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        return policy_for(self.request) if self.request else None
 
     @property
     def scope_key(self) -> str:
@@ -65,7 +68,7 @@ class ShownCard:
 
     @property
     def title(self) -> str:
-        return self.item.title if self.item else self.task.entry.title if self.task else ""
+        return self.item.title if self.item else self.request.title if self.request else ""
 
     @property
     def text(self) -> str:
@@ -77,21 +80,22 @@ class ShownCard:
 
     @property
     def is_waiting(self) -> bool:
-        if self.task:
-            return self.task.status == TaskStatus.AWAITING_APPROVAL
-        return bool(self.waitpoint and self.waitpoint.is_pending)
+        return bool(self.request and self.request.is_pending and self.request.item_id)
 
     @property
     def wants_answer(self) -> bool:
-        return bool(self.waitpoint and self.waitpoint.wants_answer)
+        return bool(self.request and self.request.wants_answer)
 
     @property
     def has_say(self) -> bool:
-        return bool(self.source and self.actor.can_decide(self.source.assignee_id))
+        return bool(self.policy and self.policy.gives_say_to(self.actor))
 
     @property
     def has_signed(self) -> bool:
-        return bool(self.source and has_signed(self.source.signatures, actor=self.actor))
+        return bool(
+            self.request
+            and self.request.current_signatures().filter(member=self.actor.member).exists()
+        )
 
     @property
     def can_be_put_away(self) -> bool:
@@ -126,14 +130,14 @@ class ShownCard:
     def standing(self) -> Standing:
         if self.task:
             return standing_of_task(self.task)
-        if self.waitpoint:
-            return standing_of_waitpoint(self.waitpoint, self.run)
+        if self.request:
+            return standing_of_waitpoint(self.request, self.run)
         return standing_of_item(self.item) if self.item else Standing("")
 
     @property
     def state(self) -> str:
         """Differs whenever an open card has something new to show."""
-        source = self.source and (self.source.revision, self.source.assignee_id)
+        source = self.request and (self.request.revision, self.request.assignee_id)
         item = self.item and (self.item.status, self.item.count)
         return f"{self.standing.summary} {source} {item}"
 
@@ -141,13 +145,13 @@ class ShownCard:
     def editor(self) -> Editor | None:
         if self.task and self.task.workflow:
             return Editor.of_instructions(self.task.action)
-        if self.waitpoint and self.waitpoint.editable and self.has_arguments:
-            return Editor.of_arguments(self.waitpoint.arguments, self.waitpoint.schema)
+        if self.request and self.request.editable and self.has_arguments:
+            return Editor.of_arguments(self.request.arguments, self.request.schema)
         return None
 
     @property
     def has_arguments(self) -> bool:
-        return bool(self.waitpoint and self.waitpoint.arguments is not None)
+        return bool(self.request and self.request.arguments is not None)
 
     @cached_property
     def spec(self) -> WorkflowSpec | None:
@@ -166,15 +170,15 @@ class ShownCard:
         """The run that asked, failed, or filed the entry."""
         if self.task:
             return self.task.entry.filed_by_run
-        if self.waitpoint:
-            return run_of(self.waitpoint)
+        if self.request:
+            return run_of(self.request)
         if self.item and self.item.kind == ItemKind.FAILED_RUN:
             return Run.objects.filter(brain=self.brain, id=self.item.source_id).first()
         return None
 
     @cached_property
     def steps(self) -> list[Step]:
-        if self.run is None or (self.source and not self.is_waiting):
+        if self.run is None or (self.request and not self.is_waiting):
             return []
         offset = max(step_count(self.run) - STEPS_SHOWN, 0)
         steps = steps_of(self.run, offset=offset, limit=STEPS_SHOWN, preview=STEP_CHARACTERS)
@@ -182,19 +186,11 @@ class ShownCard:
 
     @cached_property
     def track_record(self) -> TrackRecord | None:
-        if self.task and self.task.workflow:
-            return track_record_of_workflow(self.task.workflow)
-        if self.waitpoint and self.waitpoint.tool:
-            return track_record_of_tool(
-                actor=self.actor, brain=self.brain, tool=self.waitpoint.tool
-            )
-        return None
+        return track_record_of(self.request) if self.request and self.request.tool else None
 
     @cached_property
     def second_approver(self) -> SecondApprover | None:
-        if self.waitpoint and self.waitpoint.type == WaitpointType.CREDENTIAL:
-            return second_approver_for(self.waitpoint)
-        return None
+        return self.policy.second_approver if self.policy else None
 
     @cached_property
     def suspect(self) -> Release | None:
@@ -215,9 +211,9 @@ class ShownCard:
 
     @cached_property
     def events(self) -> list[Event]:
-        if self.source is None:
+        if self.request is None:
             return []
-        return list(timeline(self.actor, self.source).reverse()[:EVENTS_SHOWN])[::-1]
+        return list(timeline(self.actor, self.request).reverse()[:EVENTS_SHOWN])[::-1]
 
     @property
     def members(self) -> QuerySet[Member]:

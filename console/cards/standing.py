@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from accounts.signatures import signers
-from approvals.models import Waitpoint, WaitpointStatus, WaitpointType
+from approvals.models import ApprovalRequest, RequestStatus, RequestType
 from feed.models import Item
 from inbox.models import Task, TaskStatus
 from workflows.models import Run, RunStatus
@@ -25,7 +24,7 @@ def standing_of_task(task: Task) -> Standing:
         case TaskStatus.PENDING:
             return Standing("Waiting for a worker to pick it up.", "accent", is_in_progress=True)
         case TaskStatus.AWAITING_APPROVAL:
-            return _waiting(signers(task.signatures), task.reason)
+            return _waiting(task.request, task.reason)
         case TaskStatus.RUNNING if task.run:
             return _followed_by_run(decided, task.run)
         case TaskStatus.COMPLETED:
@@ -36,26 +35,26 @@ def standing_of_task(task: Task) -> Standing:
             return Standing(f"{decided}Cancelled.", detail=task.reason)
 
 
-def standing_of_waitpoint(waitpoint: Waitpoint, run: Run | None) -> Standing:
+def standing_of_waitpoint(waitpoint: ApprovalRequest, run: Run | None) -> Standing:
     who = waitpoint.decided_by
     match waitpoint.status:
-        case WaitpointStatus.PENDING:
-            return _waiting(signers(waitpoint.signatures), "")
-        case WaitpointStatus.EXPIRED:
+        case RequestStatus.PENDING:
+            return _waiting(waitpoint, "")
+        case RequestStatus.EXPIRED:
             return Standing(f"Expired. {waitpoint.reason}", "orange")
-        case WaitpointStatus.WITHDRAWN:
+        case RequestStatus.WITHDRAWN:
             return Standing("Withdrawn: no answer is needed any more.", detail=waitpoint.reason)
-        case WaitpointStatus.REJECTED:
-            verb = "Ended" if waitpoint.type == WaitpointType.INPUT else "Rejected"
+        case RequestStatus.REJECTED:
+            verb = "Ended" if waitpoint.type == RequestType.INPUT else "Rejected"
             return Standing(f"{verb} by {who}.", detail=waitpoint.reason)
     if waitpoint.outcome_ok is False:
         return Standing(f"Approved by {who}, but it failed.", "red", waitpoint.outcome_detail)
     decided = f"{'Answered' if waitpoint.wants_answer else 'Approved'} by {who}. "
     if waitpoint.parks_run and run:
         return _followed_by_run(decided, run)
-    if waitpoint.type == WaitpointType.APPROVAL:
+    if waitpoint.type == RequestType.APPROVAL:
         return _collection_of(waitpoint, decided)
-    applied = "The change is live." if waitpoint.type == WaitpointType.PROPOSAL else ""
+    applied = "The change is live." if waitpoint.type == RequestType.PROPOSAL else ""
     return Standing(f"{decided}{applied}".strip(), "green")
 
 
@@ -71,12 +70,13 @@ def standing_of_item(item: Item) -> Standing:
     return Standing(f"{done.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
 
 
-def _waiting(signed_by: str, reason: str) -> Standing:
+def _waiting(request: ApprovalRequest, reason: str) -> Standing:
+    signed_by = " and ".join(request.signed_by)
     summary = f"Signed by {signed_by}. Someone else must approve it too." if signed_by else reason
     return Standing(summary, "orange" if signed_by else "grey")
 
 
-def _collection_of(waitpoint: Waitpoint, decided: str) -> Standing:
+def _collection_of(waitpoint: ApprovalRequest, decided: str) -> Standing:
     if waitpoint.outcome_ok:
         return Standing(f"{decided}The agent has done it.", "green", waitpoint.outcome_detail)
     if waitpoint.claimed_at:

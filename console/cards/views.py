@@ -9,8 +9,8 @@ from console.views import Page
 from core.references import is_uuid
 from core.text import reveal
 from engine.feed.cards import card_of
-from feed.models import Item, ItemKind
-from feed.queries.items import find_item, items_of_source
+from feed.models import Item
+from feed.queries.items import items_within_reach, read_by
 from inbox.models import Task
 
 
@@ -25,14 +25,17 @@ class CardPage(Page):
             return self.card_of_task(name)
         self.find(Item.objects.only("brain"), name)
         found = card_of(actor=self.reader, item_id=name)
-        return ShownCard(self.reader, self.brain, found.item, found.task, found.waitpoint)
+        return ShownCard(self.reader, self.brain, found.item, found.request)
 
     def card_of_task(self, name: str) -> ShownCard:
-        task = self.find(Task.objects.select_related("entry", "workflow", "assignee__user"), name)
-        items = items_of_source(self.reader, task.reference).filter(kind=ItemKind.WAITPOINT)
-        item_id = items.values_list("id", flat=True).first()
-        item = find_item(actor=self.reader, item_id=item_id) if item_id else None
-        return ShownCard(self.reader, self.brain, item, task)
+        task = self.find(
+            Task.objects.select_related("entry", "workflow", "request__assignee__user"), name
+        )
+        task.request.brain = self.brain
+        items = read_by(self.member, items_within_reach(self.reader))
+        return ShownCard(
+            self.reader, self.brain, items.filter(request=task.request).first(), task.request
+        )
 
 
 class CardAlone(CardPage):

@@ -3,21 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db.models.functions import Left
+from django.db.models.functions import Coalesce, Left
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from accounts.queries import active_members
-from approvals.models import Waitpoint, WaitpointType
+from approvals.models import ApprovalRequest, RequestType
 from console.cards.actions import ScriptAction, revision_in
 from console.previews import PAGE_CHARACTERS, Preview
 from console.views import PAGE_SIZE
 from core.errors import Invalid, SignalboxError, not_one_of
-from engine.feed.deciding import approve, assign, reject
+from engine.decisions import approve, assign, reject
 from engine.feed.triage import set_state
-from feed.models import Item, ItemKind, ItemState
+from feed.models import Item, ItemState
 from feed.queries.items import items_within_reach, valid_ids
-from inbox.models import Task
 
 DONE = {
     "approve": "Approved",
@@ -31,27 +30,24 @@ DONE = {
 @dataclass(frozen=True)
 class Line:
     item: Item
-    task: Task | None
-    waitpoint: Waitpoint | None
+    request: ApprovalRequest | None = None
     # The entry, which the task's workflow may act on, or the agent's reason for asking.
-    body: Preview
+    body: Preview | None = None
 
     @property
     def revision(self) -> int:
-        source = self.task or self.waitpoint
-        return source.revision if source else 0
+        return self.request.revision if self.request else 0
 
     def needs_own_card(self, verb: str) -> bool:
         if verb in ("read", "archive"):
             return verb == "archive" and self.item.is_decision
-        if not (self.item.is_open and (self.task or self.waitpoint)):
+        if not (self.request and self.request.is_pending):
             return True
         if verb == "assign":
             return False
-        is_question = self.waitpoint and self.waitpoint.type == WaitpointType.QUESTION
-        is_manual = self.task and not self.task.workflow_id
-        needs_a_person = verb == "approve" and bool(is_question or is_manual)
-        return needs_a_person or self.item.kind == ItemKind.RUN_NEEDS_HUMAN
+        is_manual = self.request.is_task and not self.request.tool
+        needs_a_person = verb == "approve" and (self.request.wants_answer or is_manual)
+        return needs_a_person or self.request.type == RequestType.INPUT
 
 
 class Bulk(ScriptAction):
@@ -106,26 +102,14 @@ class Bulk(ScriptAction):
 
     def _lines(self, ids: list[str]) -> list[Line]:
         items = self._items(ids)
-        sources = [item.source_id for item in items if item.is_decision]
-        named = Task.objects.filter(reference__in=sources).select_related("workflow")
         room = PAGE_CHARACTERS // max(len(items), 1)
-        # Read with the revision, so that the body shown is the one that the approval names.
-        named = named.annotate(body=Left("entry__body", room + 1))
-        reasons = Item.objects.filter(id__in=[item.id for item in items])
-        bodies = dict(reasons.values_list("source_id", Left("body", room + 1)))
-        bodies |= {each.reference: each.body for each in named}
-        tasks = {each.reference: each for each in named}
-        found = Waitpoint.objects.filter(id__in=valid_ids(sources))
-        waitpoints = {each.source_id: each for each in found}
-        return [
-            Line(
-                item,
-                tasks.get(item.source_id),
-                waitpoints.get(item.source_id),
-                Preview.of(bodies[item.source_id], room),
-            )
-            for item in items
-        ]
+        # Read with the revision, so that the text shown is the one that the approval names.
+        text = Left(Coalesce("task__entry__body", "item__body"), room + 1)
+        found = ApprovalRequest.objects.filter(item__in=items).select_related("task")
+        lines = {
+            each.item_id: (each, Preview.of(each.text, room)) for each in found.annotate(text=text)
+        }
+        return [Line(item, *lines.get(item.id, ())) for item in items]
 
 
 def _known(verb: str) -> str:

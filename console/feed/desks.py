@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
+from approvals.operations.requests import catch_up_with_deadlines
 from approvals.queries.waiting import approval_counts, approvals_for
 from console.cards.views import CardPage
 from console.errors import is_from_script
 from console.views import PAGE_SIZE
 from core.paging import page_of
 from core.references import is_uuid
-from engine.feed.sources import catch_up_with_deadlines
 from feed.models import Item, ItemKind
 from feed.queries.items import Order, list_items, unread_count
 

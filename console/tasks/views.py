@@ -1,3 +1,5 @@
+from functools import reduce
+
 from django import forms
 from django.db.models import F, QuerySet
 from django.db.models.functions import Left
@@ -20,13 +22,13 @@ _EXPORTED = {
     "status": "status",
     "workflow": "workflow__code",
     "instructions": "action",
-    "assigned_to": "assignee__user__email",
+    "assigned_to": "request__assignee__user__email",
     "decision": "decision",
     "decided_by": "decided_by",
-    "decided_at": "decided_at",
+    "decided_at": "request__decided_at",
     "note": "expert_opinion",
     "reason": "reason",
-    "run": "run__reference",
+    "run": "run_reference",
     "created_at": "created_at",
 }
 
@@ -50,7 +52,7 @@ class TaskList(FilteredTasks):
             *("id", "reference", "created_at", "status"),
             title=Left("entry__title", 160),
             workflow_code=F("workflow__code"),
-            assigned_to=F("assignee__user__email"),
+            assigned_to=F("request__assignee__user__email"),
         )
         page = page_of(rows, limit=PAGE_SIZE, cursor=request.GET.get("cursor"))
         chosen = {name: request.GET.get(name) for name in TaskFilter.base_filters}
@@ -76,9 +78,16 @@ class TaskList(FilteredTasks):
 
 class TaskExport(FilteredTasks):
     def get(self, request: HttpRequest) -> StreamingHttpResponse:
-        columns = list(_EXPORTED.values())
-        rows = self.tasks().values("id", *columns)
-        return csv_download("tasks", rows, list(_EXPORTED), lambda task: map(task.get, columns))
+        rows = self.tasks().select_related("entry", "workflow", "request__assignee__user")
+        rows = rows.defer("response", "entry__body").annotate(run_reference=F("run__reference"))
+        return csv_download("tasks", rows, list(_EXPORTED), _cells)
+
+
+def _cells(task: Task) -> list[object]:
+    return [
+        reduce(lambda record, name: record and getattr(record, name), path.split("__"), task)
+        for path in _EXPORTED.values()
+    ]
 
 
 class TaskPage(CardPage):

@@ -1,8 +1,9 @@
 """A run has stopped to ask a person, who answers it, takes its work over, or dismisses it."""
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint, WaitpointStatus
-from approvals.operations.requests import lock, require_pending, settle
+from approvals.models import ApprovalRequest, RequestStatus
+from approvals.operations.requests import close_request, lock, require_pending
+from approvals.policy import policy_for
 from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.text import checked_text
@@ -17,26 +18,28 @@ from workflows.models import Run
 from workflows.queries.runs import outermost
 
 
-def lock_question(item: Item) -> Waitpoint:
-    question = Waitpoint.objects.filter(id=item.source_id).first()
+def lock_question(item: Item) -> ApprovalRequest:
+    question = ApprovalRequest.objects.filter(item=item).first()
     if question is None or question.run is None:
         raise Conflict("The run that asked is gone. Resolve or archive this item.")
     outermost(question.run).locked()
     return lock(question)
 
 
-def answer_run(*, actor: Actor, question: Waitpoint, action: str, text: str) -> dict[str, str]:
+def answer_run(
+    *, actor: Actor, question: ApprovalRequest, action: str, text: str
+) -> dict[str, str]:
     """Act on a locked question, and return what that produced, for the receipt."""
-    actor.require_decision(question.assignee_id)
+    policy_for(question).require_say(actor)
     require_pending(question)
     is_answer = action == "answer"
     checked_text(text, field="input", limit=NOTE_CHARACTERS, required=is_answer)
-    status = WaitpointStatus.APPROVED if is_answer else WaitpointStatus.REJECTED
-    settle(question, actor=actor, status=status, reason=text, action=action)
+    status = RequestStatus.APPROVED if is_answer else RequestStatus.REJECTED
+    close_request(question, actor=actor, status=status, reason=text, action=action)
     if is_answer:
         return {"delivery_id": question.source_id, "input": text}
 
-    run = outermost(Run.objects.get(waitpoints=question))
+    run = outermost(Run.objects.get(requests=question))
     reason = "taken over" if action == "take_over" else "dismissed"
     cancel_run(actor=actor, run=run, reason=text or reason)
     if action != "take_over":
@@ -45,10 +48,10 @@ def answer_run(*, actor: Actor, question: Waitpoint, action: str, text: str) -> 
     return {"task_id": str(task.id), "task_reference": task.reference}
 
 
-def _task_for_the_person(actor: Actor, run: Run, question: Waitpoint) -> Task:
+def _task_for_the_person(actor: Actor, run: Run, question: ApprovalRequest) -> Task:
     handover = f"Taken over from run {run.reference}, which asked:\n\n{question.body}"
     if cancelled := task_behind(run):
-        entry, action = cancelled.entry, f"{cancelled.action}\n\n{handover}".strip()
+        entry, action = cancelled.entry.locked(), f"{cancelled.action}\n\n{handover}".strip()
     else:
         entry = file_entry(
             actor=actor,

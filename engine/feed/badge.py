@@ -5,7 +5,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.models import Member
-from engine.feed.sources import catch_up_with_deadlines
+from approvals.operations.requests import catch_up_with_deadlines
 from feed.queries import items
 
 

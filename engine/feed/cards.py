@@ -1,50 +1,47 @@
-"""An item together with what stands behind it now."""
+"""An item together with the request that stands behind it now."""
 
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
-from accounts.signatures import signer_names
-from approvals.models import Waitpoint, WaitpointType
-from approvals.queries.credentials import SecondApprover, second_approver_for
+from approvals.models import ApprovalRequest
+from approvals.operations.requests import catch_up_with_deadlines
+from approvals.policy import policy_for
+from approvals.queries.credentials import SecondApprover
 from approvals.queries.requests import run_of
 from core.errors import NotFound
-from core.text import storable
-from engine.feed.sources import catch_up_with_deadlines
-from feed.models import DECISION_KINDS, Item, ItemKind
-from feed.queries.items import find_item, items_of_source, valid_ids
+from feed.models import Item, ItemKind
+from feed.queries.items import find_item
 from inbox.models import Task
+from inbox.queries import task_of
 
 
 @dataclass(frozen=True)
 class Card:
     item: Item
-    waitpoint: Waitpoint | None = None
-    task: Task | None = None
+    request: ApprovalRequest | None = None
 
     @property
     def source_missing(self) -> bool | None:
         """Whether nothing that could be decided backs it. None for kinds that have no source."""
         if self.item.kind not in (ItemKind.WAITPOINT, ItemKind.ESCALATION):
             return None
-        if self.task:
-            return not self.task.is_waiting
-        return not (self.waitpoint and self.waitpoint.is_pending)
+        return not (self.request and self.request.is_pending)
 
     @property
     def second_approver(self) -> SecondApprover | None:
-        if self.waitpoint and self.waitpoint.type == WaitpointType.CREDENTIAL:
-            return second_approver_for(self.waitpoint)
-        return None
+        return policy_for(self.request).second_approver if self.request else None
 
     @property
     def payload(self) -> dict[str, Any]:
-        """The item's own, with the source's present state. Arguments are exact and unmasked."""
+        """The item's own, with the request's present state. Arguments are exact and unmasked."""
         payload: dict[str, Any] = self.item.payload
-        if self.task:
-            return payload | _state_of_task(self.task)
-        return payload | _state_of_waitpoint(self.waitpoint) if self.waitpoint else payload
+        if self.request is None:
+            return payload
+        task = task_of(self.request)
+        details = _state_of_task(task) if task else _state_of_waitpoint(self.request)
+        return payload | details | decision_of(self.request)
 
 
 def card_of(*, actor: Actor, item_id: UUID | str) -> Card:
@@ -52,49 +49,46 @@ def card_of(*, actor: Actor, item_id: UUID | str) -> Card:
     item = find_item(actor=actor, item_id=item_id)
     if not item.is_decision:
         return Card(item)
-    if ids := valid_ids([item.source_id]):
-        return Card(item, waitpoint=Waitpoint.objects.filter(id__in=ids).first())
-    tasks = Task.objects.select_related("workflow", "entry", "assignee__user")
-    return Card(item, task=tasks.filter(reference=item.source_id).first())
+    related = ("brain", "assignee__user", "task__workflow", "task__entry")
+    return Card(item, ApprovalRequest.objects.select_related(*related).filter(item=item).first())
 
 
 def card_of_source(*, actor: Actor, source_id: str) -> Card:
-    items = items_of_source(actor, storable(source_id.strip().lower()))
-    for item_id in items.filter(kind__in=DECISION_KINDS).values_list("id", flat=True):
+    requests = ApprovalRequest.objects.visible_to(actor).named(source_id)
+    for item_id in requests.exclude(item=None).values_list("item", flat=True):
         return card_of(actor=actor, item_id=item_id)
     raise NotFound("Nothing in your feed has that source id.")
 
 
-def _state_of_task(task: Task) -> dict[str, Any]:
+def decision_of(request: ApprovalRequest) -> dict[str, Any]:
+    """How far deciding it has got. A task has statuses of its own."""
     return {
-        "status": task.status,
-        "revision": task.revision,
-        "arguments": {"action": task.action},
-        "editable": True,
-        "signed_by": signer_names(task.signatures),
-        "decided_by": task.decided_by or None,
+        "status": (task_of(request) or request).status,
+        "revision": request.revision,
+        "decided_by": request.decided_by or None,
+        "signed_by": request.signed_by,
     }
 
 
-def _state_of_waitpoint(waitpoint: Waitpoint) -> dict[str, Any]:
-    run = run_of(waitpoint)
+def _state_of_task(task: Task) -> dict[str, Any]:
+    return {"arguments": {"action": task.action}, "editable": True}
+
+
+def _state_of_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
+    run = run_of(request)
     return {
-        "status": waitpoint.status,
-        "progress": waitpoint.progress,
-        "revision": waitpoint.revision,
-        "tool": waitpoint.tool or None,
-        "arguments": waitpoint.arguments,
-        "original_arguments": waitpoint.original_arguments if waitpoint.edited else None,
-        "schema": waitpoint.schema,
-        "editable": waitpoint.editable,
-        "edited": waitpoint.edited,
-        "diff": (waitpoint.proposal or {}).get("diff"),
-        "credential": waitpoint.credential or None,
-        "approvers": waitpoint.approvers,
-        "signed_by": signer_names(waitpoint.signatures),
-        "reason": waitpoint.reason or None,
-        "decided_by": waitpoint.decided_by or None,
-        "outcome": waitpoint.outcome,
+        "progress": request.progress,
+        "tool": request.tool or None,
+        "arguments": request.arguments,
+        "original_arguments": request.original_arguments if request.edited else None,
+        "schema": request.schema,
+        "editable": request.editable,
+        "edited": request.edited,
+        "diff": (request.proposal or {}).get("diff"),
+        "credential": request.credential or None,
+        "approvers": request.approvers,
+        "reason": request.reason or None,
+        "outcome": request.outcome,
         "run_id": run and str(run.id),
         "run_reference": run and run.reference,
     }

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
+from approvals.policy import policy_for
 from core.errors import Conflict
 from engine.runs.evals import start_eval
 from engine.runs.failures import RETRIABLE
@@ -42,7 +43,7 @@ def obstacle_to_retry(*, actor: Actor, run: Run) -> str:
     if task and (retry := Task.objects.filter(retry_of=task).only("reference").first()):
         return f"It was already retried, as task {retry.reference}."
     needed = Permission.GRADE if run.subject_id else Permission.RUN
-    may = actor.can_decide(task.assignee_id) if task else actor.can(needed)
+    may = policy_for(task.request).gives_say_to(actor) if task else actor.can(needed)
     return "" if may else "A manager can retry this."
 
 

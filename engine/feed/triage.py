@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from accounts.actor import Actor
+from approvals.models import ApprovalRequest, RequestStatus
+from approvals.operations.requests import catch_up_with_deadlines
 from core.errors import Conflict, Invalid, not_one_of
 from core.limits import PAGE_ROWS
-from engine.feed.sources import catch_up_with_deadlines, orphans_among
 from feed.models import Item, ItemKind, ItemState
 from feed.operations.triage import Triaged, mark_read, mark_unread, reopen_item, resolve_items
 from feed.queries.items import find_item, valid_ids
@@ -30,7 +31,10 @@ def set_state(*, actor: Actor, item_id: UUID | str, state: str, resolved_action:
     """The item as it then stands for this member."""
     catch_up_with_deadlines(actor)
     item = find_item(actor=actor, item_id=item_id)
-    if _move(actor, {item.id}, state, resolved_action, orphans_among([item])).skipped:
+    # A decision whose request is gone, or waits no more, may be dismissed like any news.
+    is_waiting = ApprovalRequest.objects.filter(item=item, status=RequestStatus.PENDING).exists()
+    orphans = set() if is_waiting or not item.is_decision else {item.id}
+    if _move(actor, {item.id}, state, resolved_action, orphans).skipped:
         how = _HOW_TO_CLOSE.get(item.kind, "signalbox inbox act {item.id}").format(item=item)
         raise Conflict(
             f"This {item.kind} still waits for a decision, so it can't be resolved or archived. "

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint, WaitpointType
-from approvals.operations.asking import Request, request_decision
+from approvals.models import ApprovalRequest, RequestType
+from approvals.operations.asking import NewRequest, request_decision
 from brains import BrainDefinition, InvalidBrain, LoadedBrain, Problem
 from brains.capabilities import capability_changes
 from brains.edits import Edit
@@ -30,7 +30,7 @@ class Change:
     summary: str
     warnings: list[Problem]
     release: Release | None = None
-    proposal: Waitpoint | None = None
+    proposal: ApprovalRequest | None = None
     reasons: tuple[str, ...] = ()
 
 
@@ -51,7 +51,7 @@ def edit_brain(
         reasons = ["this brain has every edit reviewed"]
     if reasons:
         request = _proposal(live, loaded.definition, edit, summary, reasons, run)
-        proposal, _ = request_decision(actor=actor, request=request, run=run)
+        proposal, _ = request_decision(actor=actor, new=request, run=run)
         return Change(edit, summary, warnings, proposal=proposal, reasons=tuple(reasons))
     provenance = _provenance(run, summary, author=actor.name)
     release = publish(
@@ -61,11 +61,10 @@ def edit_brain(
 
 
 @atomically
-def apply_proposal(*, actor: Actor, waitpoint: Waitpoint) -> Release:
+def apply_proposal(*, actor: Actor, request: ApprovalRequest) -> Release:
     """Called as the last approval is given. Raising leaves the proposal undecided."""
-    actor.require_decision(waitpoint.assignee_id)
-    brain = waitpoint.brain.locked()
-    live, proposal = definition_of(brain.release_id), waitpoint.proposal
+    brain = request.brain.locked()
+    live, proposal = definition_of(brain.release_id), request.proposal
     listing = proposal["listing"] and Listing(**proposal["listing"])
     edit = Edit(proposal["path"], proposal["text"], proposal["subject"], listing)
     if digest_of(live.texts.get(edit.path, "")) != proposal["replaces"]:
@@ -78,10 +77,10 @@ def apply_proposal(*, actor: Actor, waitpoint: Waitpoint) -> Release:
     except InvalidBrain as error:
         raise Conflict(f"This no longer fits the brain: {error.problems[0]}") from error
     provenance = _provenance(
-        waitpoint.run,
-        waitpoint.title,
-        author=waitpoint.requested_by,
-        approver=waitpoint.decided_by or actor.name,
+        request.run,
+        request.title,
+        author=request.requested_by,
+        approver=request.decided_by or actor.name,
     )
     return publish(actor=actor, brain=brain, definition=loaded.definition, provenance=provenance)
 
@@ -101,14 +100,14 @@ def _proposal(
     summary: str,
     reasons: list[str],
     run: Run,
-) -> Request:
+) -> NewRequest:
     before, after = live.texts, proposed.texts
     paths = sorted(changed_paths(live, proposed), key=lambda path: (path != edit.path, path))
     diff = "\n".join(unified_diff(p, before.get(p, ""), after.get(p, "")) for p in paths)
     # Loosening a workflow takes as many people as running it does.
     guarded = [spec.approvers for spec in live.workflows.values() if spec.path == edit.path]
-    return Request(
-        type=WaitpointType.PROPOSAL,
+    return NewRequest(
+        type=RequestType.PROPOSAL,
         key=f"proposal:{run.reference}:{digest_of(diff)}",
         title=summary,
         body=f"This edit needs review because {' and '.join(reasons)}.",

@@ -53,7 +53,7 @@ def _obstacle(
     actor: Actor, brain: Brain, changed: Callable[[Brain], BrainDefinition], undoes: Release | None
 ) -> str:
     try:
-        actor.within(brain).require_decision(None)
+        actor.within(brain).require(Permission.DECIDE_ANY)
         _require_publishable(actor, brain, changed(brain), undoes)
     except (Conflict, Forbidden) as refusal:
         return refusal.message
@@ -77,7 +77,7 @@ def _live_without(release: Release, brain: Brain) -> BrainDefinition:
 
 
 def _locked_for(actor: Actor, brain: Brain) -> Brain:
-    actor.within(brain).require_decision(None)
+    actor.within(brain).require(Permission.DECIDE_ANY)
     return brain.locked()
 
 

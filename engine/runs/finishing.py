@@ -3,7 +3,7 @@
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
-from approvals.operations.requests import withdraw_waitpoints_of
+from approvals.operations.requests import withdraw_requests_of
 from core import limits
 from core.errors import Conflict
 from core.text import checked_text
@@ -58,7 +58,7 @@ def follow_up(run: Run) -> None:
 
 
 def _wind_up(actor: Actor, run: Run) -> None:
-    withdraw_waitpoints_of(actor=actor, run=run)
+    withdraw_requests_of(actor=actor, run=run)
     if run.origin == Origin.TASK:
         settle_task_of(actor=actor, run=run)
     if run.parent_id:

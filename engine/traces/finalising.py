@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 from accounts.actor import Actor
 from accounts.events import new_event, store_events
 from accounts.models import Brain
-from approvals.models import Waitpoint, WaitpointStatus
+from approvals.models import ApprovalRequest, RequestStatus
 from core.bulk import insert_all
 from core.jobs import Job
 from core.transactions import atomically
@@ -64,8 +64,8 @@ def _finalise(actor: Actor, traces: Sequence[Trace]) -> None:
     # A score and its response that arrived at the same moment did not see each other.
     grade_from_scores(actor, place_scores(brain).union(trace_ids))
     runs, facts = locked_runs(actor, trace_ids), stored_facts(brain.id, trace_ids)
-    pending = Waitpoint.objects.filter(
-        brain=brain, trace_id__in=trace_ids, status=WaitpointStatus.PENDING
+    pending = ApprovalRequest.objects.filter(
+        brain=brain, trace_id__in=trace_ids, status=RequestStatus.PENDING
     )
     waiting = set(pending.values_list("trace_id", flat=True))
     final, abandoned = {}, []

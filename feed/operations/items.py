@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -15,7 +14,7 @@ from core.masking import mask_secrets
 from core.text import storable, storable_json
 from core.transactions import atomically
 from feed.audiences import EVERYONE, audience_of
-from feed.models import DECISION_KINDS, Action, AttentionClass, Item, ItemStatus, Priority, Read
+from feed.models import Action, AttentionClass, Item, ItemStatus, Priority, Read
 from feed.operations.deliveries import queue_deliveries
 from feed.operations.rows import bring_back, locked, resolve, update
 from feed.operations.tallies import changing, count_new
@@ -86,18 +85,17 @@ def raise_item(
 
 @atomically
 def close_items(*, actor: Actor, brain_id: UUID, source_id: str, action: str) -> None:
-    """The source is settled, so its items are too, for everyone."""
-    resolve(locked(_open_items_of(brain_id, source_id)), actor=actor, action=action)
+    """What they told of is over, for everyone."""
+    items = Item.objects.filter(brain=brain_id, source_id=source_id, status=ItemStatus.OPEN)
+    resolve(locked(items), actor=actor, action=action)
 
 
-@atomically
-def readdress_items(*, brain: Brain, source_id: str, member: Member | None) -> None:
-    """Hand the source's open decision to a member, who is told, or back to everyone."""
+def readdress_items(items: Sequence[Item], *, member: Member | None) -> None:
+    """Hand the locked items that are open to a member, who is told, or back to everyone."""
     audience = audience_of(member)
-    decisions = _open_items_of(brain.id, source_id).filter(kind__in=DECISION_KINDS)
-    items = locked(decisions.exclude(audience=audience))
+    items = [item for item in items if item.is_open and item.audience != audience]
+    mark_unread_for_all(items)
     with changing(items):
-        Read.objects.filter(item__in=items).delete()
         user_id = member.user_id if member else None
         update(items, audience=audience, target_user_id=user_id, target_role="")
     if member:
@@ -105,23 +103,24 @@ def readdress_items(*, brain: Brain, source_id: str, member: Member | None) -> N
             queue_deliveries(item, assignee=member, only_assignee=True)
 
 
-@atomically
-def widen_items(*, brain: Brain, source_id: str, member: Member, role: str) -> None:
+def widen_items(items: Sequence[Item], *, member: Member, role: str) -> None:
     """The member has done their part of what was addressed to them; a role must do the rest."""
-    items = locked(_open_items_of(brain.id, source_id).filter(audience=audience_of(member)))
+    items = [item for item in items if item.audience == audience_of(member)]
     with changing(items):
         update(items, audience=audience_of(None, role), target_role=role)
     for item in items:
         queue_deliveries(item, assignee=None)
 
 
-@atomically
-def revise_items(*, brain: Brain, source_id: str, body: str, payload: Mapping[str, Any]) -> None:
-    """What is asked has changed, so whoever has read it has read something else."""
-    items = locked(_open_items_of(brain.id, source_id))
+def mark_unread_for_all(items: Sequence[Item], *, but: Member | None = None) -> None:
+    """There is more to these locked items than whoever read them has seen."""
     with changing(items):
-        Read.objects.filter(item__in=items).delete()
-        update(items, body=_as_body(body), payload=storable_json(dict(payload)))
+        Read.objects.filter(item__in=items).exclude(member=but).delete()
+        update(items)
+
+
+def reword_items(items: Sequence[Item], *, body: str, payload: Mapping[str, Any]) -> None:
+    update(items, body=_as_body(body), payload=storable_json(dict(payload)))
 
 
 @atomically
@@ -164,10 +163,6 @@ def _introduce(item: Item, member: Member | None) -> Item:
     count_new(item)
     queue_deliveries(item, assignee=member)
     return item
-
-
-def _open_items_of(brain_id: UUID, source_id: str) -> QuerySet[Item]:
-    return Item.objects.filter(brain=brain_id, source_id=source_id, status=ItemStatus.OPEN)
 
 
 def _as_body(text: str) -> str:

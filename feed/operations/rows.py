@@ -59,7 +59,3 @@ def bring_back(item: Item, **changes: Any) -> None:
         item.raised_at = item.updated_at = timezone.now()
         item.place()
         item.save()
-
-
-def locked_items_of(waitpoint: Any) -> list[Item]:
-    return locked(Item.objects.filter(brain=waitpoint.brain_id, source_id=waitpoint.source_id))

@@ -1,4 +1,4 @@
-"""What every change to a task involves: its row, its feed item and its listeners."""
+"""What every change to a task involves: its row, its request and its listeners."""
 
 from typing import Any
 
@@ -7,17 +7,12 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.signatures import signer_names
+from approvals.operations.requests import locked_item_of, require_revision, revise_request
 from core.errors import Conflict
 from core.wakeups import announce
 from feed.models import AttentionClass, ItemKind
-from feed.operations.items import close_items, raise_item, revise_items
+from feed.operations.items import raise_item, reword_items
 from inbox.models import WAITING_STATUSES, Task, TaskStatus
-from workflows.operations.runs import wake_runs_waiting_on
-
-
-def authors_with(authors: list[str], actor: Actor) -> list[str]:
-    return sorted({*authors, *actor.cause.trees})
 
 
 def change_task(task: Task, **values: Any) -> None:
@@ -25,54 +20,50 @@ def change_task(task: Task, **values: Any) -> None:
     announce(f"task:{task.id}")
 
 
-def move_task(*, actor: Actor, task: Task, to: TaskStatus, verb: str, **values: Any) -> None:
-    """Move a locked task on, opening or closing its feed item."""
-    was_asking = task.status == TaskStatus.AWAITING_APPROVAL
+def move_task(task: Task, to: TaskStatus, **values: Any) -> None:
     change_task(task, status=to, unrouted_since=None, **values)
-    record_event(
-        actor=actor,
-        subject=task,
-        verb=verb,
-        revision=task.revision,
-        reason=values.get("reason"),
-        note=values.get("expert_opinion"),
+
+
+def ask_for_approval(*, actor: Actor, task: Task, reason: str) -> None:
+    """Put a locked, pending task in the feed."""
+    move_task(task, TaskStatus.AWAITING_APPROVAL, reason=reason)
+    record_event(actor=actor, subject=task, verb="held", revision=task.revision, reason=reason)
+    item = raise_item(
+        brain=task.brain,
+        kind=ItemKind.WAITPOINT,
+        source_id=task.reference,
+        title=task.entry.title,
+        sender_name=task.workflow_code or task.entry.source or task.brain.name,
+        member=task.assignee,
+        attention_class=AttentionClass.DECISION,
+        **_shown_of(task),
     )
-    if was_asking:
-        action = verb.replace(" ", "_")
-        close_items(actor=actor, brain_id=task.brain_id, source_id=task.reference, action=action)
-    if to == TaskStatus.AWAITING_APPROVAL:
-        _ask_for_approval(task)
-    if task.is_settled and task.run_id:
-        wake_runs_waiting_on(task.id)
+    task.request.change(item=item)
 
 
-def revise_task(*, actor: Actor, task: Task, because: str, **values: Any) -> None:
-    """What would run has changed, so earlier signatures and open cards no longer count."""
-    change_task(task, revision=task.revision + 1, signatures=[], **values)
+def revise_task(
+    *, actor: Actor, task: Task, because: str, edited: bool = False, **values: Any
+) -> None:
+    """What a locked task would run has changed. `edited` says that a person changed it."""
+    change_task(task, expert_opinion="", **values)
+    edited = edited or task.request.edited
+    revise_request(task.request, actor=actor, tool=task.workflow_code, edited=edited)
     record_event(actor=actor, subject=task, verb="revised", revision=task.revision, because=because)
-    refresh_item(task)
+    if item := locked_item_of(task.request):
+        reword_items(item, **_shown_of(task))
 
 
 def revise_waiting(*, actor: Actor, tasks: QuerySet[Task], because: str) -> None:
-    waiting = tasks.filter(status__in=WAITING_STATUSES).order_by("id")
-    for task in waiting.select_for_update(no_key=True, of=["self"]):
+    waiting = tasks.filter(status__in=WAITING_STATUSES).select_related("request").order_by("id")
+    for task in waiting.select_for_update(no_key=True, of=["self", "request"]):
         revise_task(actor=actor, task=task, because=because)
-
-
-def refresh_item(task: Task) -> None:
-    if task.status == TaskStatus.AWAITING_APPROVAL:
-        revise_items(brain=task.brain, source_id=task.reference, **_shown_of(task))
 
 
 def require_waiting(task: Task, *, revision: int | None = None) -> None:
     """Refuse if someone got there first, or the task is no longer what the caller saw."""
     if not task.is_waiting:
         raise Conflict(status_sentence(task))
-    if revision is not None and revision != task.revision:
-        raise Conflict(
-            f"Task {task.reference} has changed: it is at revision {task.revision}, "
-            f"not {revision}. Read it again before you decide."
-        )
+    require_revision(task.request, revision)
 
 
 def status_sentence(task: Task) -> str:
@@ -84,19 +75,6 @@ def status_sentence(task: Task) -> str:
     return f"Task {task.reference} is already {task.status}."
 
 
-def _ask_for_approval(task: Task) -> None:
-    raise_item(
-        brain=task.brain,
-        kind=ItemKind.WAITPOINT,
-        source_id=task.reference,
-        title=task.entry.title,
-        sender_name=task.workflow_code or task.entry.source or task.brain.name,
-        member=task.assignee,
-        attention_class=AttentionClass.DECISION,
-        **_shown_of(task),
-    )
-
-
 def _shown_of(task: Task) -> dict[str, Any]:
     instructions = f"**Instructions**\n\n{task.action}\n\n---\n\n" if task.action else ""
     return {
@@ -106,8 +84,6 @@ def _shown_of(task: Task) -> dict[str, Any]:
             "task_id": str(task.id),
             "entry_reference": task.entry.reference,
             "workflow_code": task.workflow_code or None,
-            "revision": task.revision,
             "reason": task.reason,
-            "signed_by": signer_names(task.signatures),
         },
     }

@@ -1,24 +1,20 @@
-"""Who may let a task run, and how a task settles."""
-
-from typing import Any
-
-from django.utils import timezone
+"""Holding, approving, rejecting and ending a task."""
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.models import Role
-from accounts.permissions import Permission
-from accounts.signatures import countersign, signers
+from approvals.models import RequestStatus
+from approvals.operations.decisions import sign_request
+from approvals.operations.requests import close_request
+from approvals.policy import policy_for
 from brains import WorkflowSpec
 from core import limits
 from core.errors import Conflict, Forbidden
 from core.text import checked_text
 from core.transactions import atomically
-from feed.operations.items import widen_items
-from inbox.models import Decision, Task, TaskStatus
-from inbox.operations.changes import change_task, move_task, refresh_item, require_waiting
-from inbox.operations.tasks import require_say_over
+from inbox.models import MARKED_DONE, Task, TaskStatus
+from inbox.operations.changes import ask_for_approval, change_task, move_task, require_waiting
 from workflows.models import Run, RunStatus
+from workflows.operations.runs import wake_runs_waiting_on
 
 
 def why_it_must_wait(task: Task, spec: WorkflowSpec | None) -> str | None:
@@ -40,104 +36,67 @@ def why_it_must_wait(task: Task, spec: WorkflowSpec | None) -> str | None:
     return None
 
 
-def require_right_to_approve(actor: Actor, task: Task) -> None:
-    if actor.is_person:
-        actor.require_decision(task.assignee_id)
-        return
-    actor.require(Permission.APPROVE)
-    # The trees behind the run count too, or an agent could start another to approve for it.
-    if {*actor.cause.trees} & {*task.authors, *task.entry.authors}:
-        raise Forbidden(
-            f"This run's call tree, or one that led to it, created, edited or caused task "
-            f"{task.reference}, so someone else must approve it."
-        )
-
-
-def sign_task(*, actor: Actor, task: Task, spec: WorkflowSpec, note: str) -> dict[str, Any] | None:
-    """Add an approval to a locked task. Once it has enough, the fields that record them."""
+def sign_task(*, actor: Actor, task: Task, note: str, verb: str = "") -> None:
+    """Sign a locked task's request. The signers' notes are its expert opinion."""
     note = _checked_note(note, field="expert_opinion")
-    opinion = "\n\n".join(filter(None, [task.expert_opinion if task.signatures else "", note]))
-    signatures = countersign(task.signatures, actor=actor) if spec.approvers else []
-    if len(signatures) < spec.approvers:
-        change_task(task, signatures=signatures, expert_opinion=opinion)
-        record_event(actor=actor, subject=task, verb="signed", revision=task.revision, note=note)
-        refresh_item(task)
-        if actor.member:
-            widen_items(
-                brain=task.brain, source_id=task.reference, member=actor.member, role=Role.MANAGER
-            )
-        return None
-    decided = _decided(Decision.APPROVED, by=signers(signatures) or actor.name)
-    return decided | {"signatures": signatures, "expert_opinion": opinion}
+    sign_request(task.request, actor=actor, note=note, verb=verb)
+    if note:
+        notes = task.request.current_signatures().exclude(note="").values_list("note", flat=True)
+        change_task(task, expert_opinion="\n\n".join(notes))
 
 
 @atomically
 def hold_task(*, actor: Actor, task: Task) -> Task:
     """Ask for approval of a task that the engine has not yet routed."""
-    task = task.locked()
-    require_say_over(actor, task)
-    require_waiting(task)
+    task = _ready_for_decision(actor, task)
     if task.status == TaskStatus.PENDING:
-        reason = f"{actor.name} asked for approval."
-        move_task(
-            actor=actor, task=task, to=TaskStatus.AWAITING_APPROVAL, verb="held", reason=reason
-        )
+        ask_for_approval(actor=actor, task=task, reason=f"{actor.name} asked for approval.")
     return task
 
 
 @atomically
 def reject_task(*, actor: Actor, task: Task, reason: str = "", revision: int | None = None) -> Task:
-    task = task.locked()
-    require_say_over(actor, task)
-    require_waiting(task, revision=revision)
-    move_task(
-        actor=actor,
-        task=task,
-        to=TaskStatus.CANCELLED,
-        verb=Decision.REJECTED,
-        reason=_checked_note(reason, field="reason"),
-        **_decided(Decision.REJECTED, by=actor.name),
-    )
+    task = _ready_for_decision(actor, task, revision)
+    reason = _checked_note(reason, field="reason")
+    close_request(task.request, actor=actor, status=RequestStatus.REJECTED, reason=reason)
+    move_task(task, TaskStatus.CANCELLED, reason=reason)
     return task
 
 
 @atomically
 def complete_task(*, actor: Actor, task: Task, note: str = "", revision: int | None = None) -> Task:
     """A person says that a task with no workflow is done."""
-    task = task.locked()
-    require_say_over(actor, task)
-    require_waiting(task, revision=revision)
+    task = _ready_for_decision(actor, task, revision)
     if task.workflow_id:
         raise Conflict(f"Task {task.reference} has a workflow, so only its run can complete it.")
-    actor.require_decision(task.assignee_id)
-    move_task(
-        actor=actor,
-        task=task,
-        to=TaskStatus.COMPLETED,
-        verb=Decision.DONE,
-        reason="",
-        expert_opinion=_checked_note(note, field="expert_opinion"),
-        **_decided(Decision.DONE, by=actor.name),
-    )
+    if not actor.is_person:
+        raise Forbidden("Only a person may decide this.")
+    sign_task(actor=actor, task=task, note=note, verb=MARKED_DONE)
+    move_task(task, TaskStatus.COMPLETED, reason="")
     return task
 
 
 def settle_task_of(*, actor: Actor, run: Run) -> None:
     """The run has ended, so its task ends the same way."""
-    running = Task.objects.filter(run=run, status=TaskStatus.RUNNING)
-    for task in running.select_for_update(no_key=True):
+    running = Task.objects.filter(run=run, status=TaskStatus.RUNNING).select_related("request")
+    for task in running.select_for_update(no_key=True, of=["self"]):
         if run.status == RunStatus.COMPLETED:
             to = TaskStatus.COMPLETED
         else:
             to = TaskStatus.CANCELLED if run.cancelled else TaskStatus.FAILED
         response = run.response or ("" if run.cancelled else run.error)
-        move_task(
-            actor=actor, task=task, to=to, verb=to.lower(), response=response, reason=run.error
+        move_task(task, to, response=response, reason=run.error)
+        record_event(
+            actor=actor, subject=task, verb=to.lower(), revision=task.revision, reason=run.error
         )
+        wake_runs_waiting_on(task.id)
 
 
-def _decided(decision: Decision, *, by: str) -> dict[str, Any]:
-    return {"decision": decision, "decided_by": by, "decided_at": timezone.now()}
+def _ready_for_decision(actor: Actor, task: Task, revision: int | None = None) -> Task:
+    task = task.locked()
+    policy_for(task.request).require_say(actor)
+    require_waiting(task, revision=revision)
+    return task
 
 
 def _checked_note(note: str, *, field: str) -> str:

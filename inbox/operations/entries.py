@@ -11,7 +11,7 @@ from core.errors import Conflict, Invalid
 from core.text import checked_text, reveal
 from core.transactions import atomically
 from inbox.models import Entry, EntryStatus
-from inbox.operations.changes import authors_with, revise_waiting
+from inbox.operations.changes import revise_waiting
 from inbox.operations.tasks import create_task
 from workflows.models import Workflow
 from workflows.queries.releases import definition_of
@@ -42,7 +42,7 @@ def file_entry(
         depth=actor.cause.entry_depth + 1,
         filed_by=actor.name,
         filed_by_run_id=actor.id if actor.kind == ActorKind.RUN else None,
-        authors=authors_with([], actor),
+        authors=sorted(actor.cause.trees),
     ).insert()
     record_event(actor=actor, subject=entry, verb="filed")
     if status == EntryStatus.PENDING:
@@ -76,7 +76,7 @@ def update_entry(
 def _edit(actor: Actor, entry: Entry, field: str, value: str) -> None:
     if value == (was := getattr(entry, field)):
         return
-    authors = authors_with(entry.authors, actor)
+    authors = sorted({*entry.authors, *actor.cause.trees})
     entry.change(**{field: value}, authors=authors, updated_at=timezone.now())
     record_event(actor=actor, subject=entry, verb="edited", field=field, was=was)
     revise_waiting(actor=actor, tasks=entry.tasks.all(), because="its entry changed")

@@ -10,17 +10,17 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Brain, Member
 from accounts.permissions import Permission
-from accounts.queries import active_member
+from approvals.models import ApprovalRequest, RequestType
+from approvals.operations.assigning import assignee_named, hand_over
+from approvals.policy import policy_for
 from core import limits
 from core.errors import Conflict, Invalid, NotFound
 from core.text import checked_text
 from core.transactions import atomically
 from core.unset import UNSET, Unset
 from core.wakeups import announce
-from feed.operations.items import readdress_items
 from inbox.models import SETTLED_STATUSES, Entry, Task, TaskStatus
 from inbox.operations.changes import (
-    authors_with,
     change_task,
     require_waiting,
     revise_task,
@@ -46,27 +46,47 @@ def add_task(
     actor.require(Permission.TRIAGE)
     return create_task(
         actor=actor,
-        entry=entry,
+        entry=entry.locked(),
         workflow=_workflow_for_task(actor.within(entry.brain), workflow_code),
         action=_checked_action(action),
-        assignee=_assignee(actor, assigned_to, field="assigned_to"),
+        assignee=assignee_named(actor, assigned_to, field="assigned_to"),
     )
 
 
-def create_task(*, actor: Actor, entry: Entry, **values: Any) -> Task:
-    """Part of an operation that has checked the actor. The engine routes the task next."""
+def create_task(
+    *,
+    actor: Actor,
+    entry: Entry,
+    workflow: Workflow | None = None,
+    action: str = "",
+    assignee: Member | None = None,
+    authors: Iterable[str] = (),
+    retry_of: Task | None = None,
+) -> Task:
+    """Part of an operation that has checked the actor and locked the entry. It is routed next."""
+    request = ApprovalRequest(
+        brain_id=entry.brain_id,
+        type=RequestType.TASK,
+        title=entry.title,
+        requested_by=actor.name,
+        tool=workflow.code if workflow else "",
+        assignee=assignee,
+        authors=sorted({*authors, *entry.authors, *actor.cause.trees}),
+    ).insert()
     task = Task(
+        id=request.id,
+        reference=request.reference,
+        request=request,
         brain_id=entry.brain_id,
         entry=entry,
+        workflow=workflow,
+        action=action,
+        retry_of=retry_of,
         hops=actor.cause.hops + 1,
-        authors=authors_with(values.pop("authors", []), actor),
         unrouted_since=timezone.now(),
-        **values,
     ).insert()
-    assigned_to = task.assignee.email if task.assignee else None
-    record_event(
-        actor=actor, subject=task, verb="added", workflow=task.workflow_code, to=assigned_to
-    )
+    assigned_to = assignee and assignee.email
+    record_event(actor=actor, subject=task, verb="added", workflow=request.tool, to=assigned_to)
     announce("work", ROUTE_JOB)
     return task
 
@@ -82,7 +102,7 @@ def edit_task(
 ) -> Task:
     """Change what a waiting task would run. Its assignee may change the instructions."""
     task = task.locked()
-    require_say_over(actor, task)
+    policy_for(task.request).require_say(actor)
     values: dict[str, Any] = {}
     if action is not None and action != task.action:
         values["action"] = _checked_action(action)
@@ -96,8 +116,7 @@ def edit_task(
             actor=actor,
             task=task,
             because=f"its {' and '.join(values)} changed",
-            authors=authors_with(task.authors, actor),
-            was_edited=task.was_edited or actor.is_person,
+            edited=actor.is_person,
             **values,
         )
     return task
@@ -106,32 +125,32 @@ def edit_task(
 @atomically
 def assign_task(*, actor: Actor, task: Task, email: str | None, field: str = "email") -> Task:
     """No email puts it back in the queue."""
-    actor.require(Permission.ASSIGN)
-    assignee = _assignee(actor, email, field=field)
+    assignee = assignee_named(actor, email, field=field)
     task = task.locked()
     if assignee != task.assignee:
         if task.is_settled:
             raise Conflict(status_sentence(task))
-        _hand_over(actor, task, assignee)
+        hand_over(task.request, actor=actor, assignee=assignee)
+        change_task(task)
     return task
 
 
 @atomically
 def retry_task(*, actor: Actor, task: Task) -> Task:
     """A new task for the same work, which needs the same approval. The old one stays as it was."""
-    task = task.locked()
-    require_say_over(actor, task)
+    entry, task = task.entry.locked(), task.locked()
+    policy_for(task.request).require_say(actor)
     if task.status != TaskStatus.FAILED:
         raise Conflict(f"Only a failed task can be retried; {task.reference} is {task.status}.")
     if earlier := Task.objects.filter(retry_of=task).first():
         raise Conflict(f"Task {task.reference} was already retried, as {earlier.reference}.")
     retry = create_task(
         actor=actor,
-        entry=task.entry,
+        entry=entry,
         workflow=task.workflow,
         action=task.action,
         assignee=task.assignee if task.assignee and task.assignee.is_active else None,
-        authors=task.authors,
+        authors=task.request.authors,
         retry_of=task,
     )
     record_event(actor=actor, subject=task, verb="retried", to=retry.reference)
@@ -145,34 +164,13 @@ def note_workflows_changed(*, actor: Actor, brain: Brain, codes: Iterable[str]) 
 
 def release_tasks_of(*, actor: Actor, member: Member) -> None:
     """Return a departing member's open tasks to the queue."""
-    open_tasks = member.tasks.exclude(status__in=SETTLED_STATUSES).order_by("id")
-    for task in open_tasks.select_for_update(no_key=True):
-        _hand_over(actor, task, None)
+    open_tasks = Task.objects.filter(request__assignee=member).exclude(status__in=SETTLED_STATUSES)
+    for task in open_tasks.select_related("request").select_for_update(no_key=True).order_by("id"):
+        hand_over(task.request, actor=actor, assignee=None)
 
 
 def workflows_for_tasks(actor: Actor) -> QuerySet[Workflow]:
     return active_workflows(actor).filter(is_external=False, type__in=_TASK_WORKFLOW_TYPES)
-
-
-def require_say_over(actor: Actor, task: Task) -> None:
-    """People need the right to decide it. Agents may edit or cancel, which allows nothing."""
-    if actor.is_person:
-        actor.require_decision(task.assignee_id)
-    else:
-        actor.require(Permission.TRIAGE)
-
-
-def _hand_over(actor: Actor, task: Task, assignee: Member | None) -> None:
-    change_task(task, assignee=assignee)
-    if assignee:
-        record_event(actor=actor, subject=task, verb="assigned", to=assignee.email)
-    else:
-        record_event(actor=actor, subject=task, verb="unassigned")
-    readdress_items(brain=task.brain, source_id=task.reference, member=assignee)
-
-
-def _assignee(actor: Actor, email: str | None, *, field: str) -> Member | None:
-    return active_member(actor.organisation_id, email, field=field) if email else None
 
 
 def _workflow_for_task(actor: Actor, code: str | None) -> Workflow | None:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from approvals.models import WaitpointType
-from approvals.operations.asking import Request
+from approvals.models import RequestType
+from approvals.operations.asking import NewRequest
 from core.masking import mask_secrets
 from core.text import shortened
 from feed.operations import messages
@@ -23,7 +23,7 @@ class Question(Arguments):
 def ask_human(call: ToolCall, given: Question) -> Waiting:
     first_line = mask_secrets(given.question).strip().partition("\n")[0]
     headline = shortened(first_line, _HEADLINE_CHARACTERS)
-    request = Request(key=new_key(), type=WaitpointType.INPUT, title=headline, body=given.question)
+    request = NewRequest(key=new_key(), type=RequestType.INPUT, title=headline, body=given.question)
     return park_on(call, request)
 
 
@@ -42,7 +42,7 @@ class Escalation(Addressed):
 
 
 def escalate(call: ToolCall, given: Escalation) -> Waiting:
-    return park_on(call, Request(key=new_key(), **given.model_dump()))
+    return park_on(call, NewRequest(key=new_key(), **given.model_dump()))
 
 
 class Message(Addressed):

@@ -12,11 +12,11 @@ from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.recovery import recover_account
 from accounts.operations.tokens import issue_key, issue_token
-from approvals.models import WaitpointType
-from approvals.operations.asking import Request, request_decision
-from approvals.operations.claims import claim_waitpoint
+from approvals.models import RequestType
+from approvals.operations.asking import NewRequest, request_decision
+from approvals.operations.claims import claim_request
 from approvals.operations.credentials import set_credential
-from approvals.operations.decisions import approve_waitpoint
+from approvals.operations.decisions import approve_request
 from engine.feed.triage import set_state
 from engine.members import deactivate_member
 from engine.releases.deploying import deploy_brain
@@ -161,19 +161,19 @@ def _requests(owner, assignee):
     refund = {"tool": "refund", "arguments": {"for": PRIVATE}}
     kinds = dict.fromkeys(("waitpoint", "approved", "claimed"), refund) | {
         "members_waitpoint": refund | {"assigned_to": assignee},
-        "escalation": {"type": WaitpointType.QUESTION},
+        "escalation": {"type": RequestType.QUESTION},
     }
     for name, fields in kinds.items():
-        request = Request(key=name, title=PRIVATE, body=PRIVATE, **fields)
-        waitpoint, _ = request_decision(actor=agent, request=request)
+        request = NewRequest(key=name, title=PRIVATE, body=PRIVATE, **fields)
+        waitpoint, _ = request_decision(actor=agent, new=request)
         if name in ("approved", "claimed"):
-            waitpoint = approve_waitpoint(actor=owner, waitpoint=waitpoint)
+            waitpoint = approve_request(actor=owner, request=waitpoint)
         if name == "claimed":
-            claim_waitpoint(actor=agent, waitpoint=waitpoint, claimant="one")
+            claim_request(actor=agent, request=waitpoint, claimant="one")
         names |= {name: waitpoint.id, f"{name}_item": Item.objects.get(source_id=waitpoint.id).id}
 
     asking = request_run(actor=agent, code="WF-SORT")
-    question = Request(key="question", title=PRIVATE, body=PRIVATE, type=WaitpointType.INPUT)
+    question = NewRequest(key="question", title=PRIVATE, body=PRIVATE, type=RequestType.INPUT)
     asked = park_on(ToolCall(actor_of(asking), asking), question)
     asking.change(waiting_for=asked.kind, waiting_id=asked.id, ready_at=None)
     names["parked_run"] = asking.reference

@@ -5,11 +5,11 @@ import pytest
 from accounts.actor import Actor
 from accounts.models import Event
 from accounts.operations.organisations import set_brain_owner, set_second_approver_rule
+from approvals.operations.assigning import assign_request
 from approvals.operations.credentials import remove_credential, set_credential
-from approvals.operations.requests import assign_waitpoint
 from approvals.queries.requests import find_waitpoint
 from core.errors import Forbidden
-from engine.feed.deciding import approve
+from engine.decisions import approve
 from inbox.models import Task
 from tests.support.feeds import refusal
 from tests.support.racing import at_once
@@ -53,7 +53,7 @@ def test_assigning_moves_the_item_and_the_right_to_decide(feed_of, member, manag
     junior, actor, source = feed_of(member("MEMBER")), Actor.of_member(manager.member), ask()
     junior.mark(junior.only()["id"], "read")
 
-    assign_waitpoint(actor=actor, waitpoint=find_waitpoint(actor, source), email=junior.email)
+    assign_request(actor=actor, request=find_waitpoint(actor, source), email=junior.email)
 
     assert manager.rows() == []
     assert junior.only(state="unread")["target_user_id"] == str(junior.member.user_id)
@@ -269,3 +269,14 @@ def test_a_credential_escalation_never_carries_a_value(api, manager, ask):
         assert secret not in refusal(api.post("/escalations", request | fields), 400)
     source = ask("escalations", type="CREDENTIAL", credential="stripe")
     assert "never the value" in refusal(manager.resolve(source, resolution=secret), 400)
+
+
+def test_an_agent_cannot_reach_a_tasks_request_as_a_waitpoint(api, manager, waiting_task):
+    reference = waiting_task()
+    task_id = manager.get(f"tasks/{reference}").json()["id"]
+
+    for name in (reference, task_id):
+        assert api.get(f"/waitpoints/{name}").status_code == 404
+        assert api.delete(f"/waitpoints/{name}").status_code == 404
+    assert manager.approve(reference).json()["status"] == "RUNNING"
+    assert api.post(f"/waitpoints/{task_id}/claim", {"claimant": "me"}).status_code == 404

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Event
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from inbox.models import Task
 from tests.support.declarations import tool, with_manifests
 from tests.support.feeds import refusal
@@ -137,7 +137,7 @@ def test_an_escalation_parks_the_run_until_it_is_resolved(
 
 def test_a_run_hears_that_nobody_answered(run_with, model, work):
     run_with(call("escalate", title="Which?"), say("I will leave it."))
-    Waitpoint.objects.update(deadline=timezone.now())
+    ApprovalRequest.objects.update(deadline=timezone.now())
 
     sweep("expire waitpoints")
     work()

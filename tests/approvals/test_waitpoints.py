@@ -6,10 +6,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts.actor import Actor
 from accounts.models import Event
-from approvals.models import Waitpoint
-from engine.feed.track_record import track_record_of_tool
+from approvals.models import ApprovalRequest
+from engine.feed.track_record import track_record_of
 from tests.support.feeds import refusal
 from tests.support.work import sweep
 
@@ -22,7 +21,7 @@ def post_text(client, path, text):
 
 
 def move_to_the_past(field):
-    Waitpoint.objects.filter(**{f"{field}__isnull": False}).update(
+    ApprovalRequest.objects.filter(**{f"{field}__isnull": False}).update(
         **{field: timezone.now() - timedelta(hours=2)}
     )
 
@@ -131,7 +130,7 @@ def test_the_worker_expires_what_nobody_looks_at(ask):
 
     sweep("expire waitpoints")
 
-    assert Waitpoint.objects.get().status == "EXPIRED"
+    assert ApprovalRequest.objects.get().status == "EXPIRED"
 
 
 def test_the_badge_counts_nothing_that_has_expired_even_with_no_worker(manager, ask):
@@ -242,6 +241,6 @@ def test_a_tools_track_record_counts_decisions_and_grades_each_run_once(api, man
     manager.approve(ask(tool="other"))
     ask(tool="refund")
 
-    record = track_record_of_tool(actor=Actor.of_member(manager.member), brain=brain, tool="refund")
+    record = track_record_of(ApprovalRequest.objects.get(status="PENDING"))
 
     assert vars(record) == {"approved": 3, "edited": 1, "rejected": 1, "graded": 2, "average": 45}

@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Brain, Member
 from accounts.operations.invitations import invite_member
-from approvals.operations.asking import Request, request_decision
+from approvals.operations.asking import NewRequest, request_decision
 from console.urls import site
 from engine.runs.starting import request_run
 from feed.models import Item
@@ -42,8 +42,10 @@ def furnish(organisation):
     correct_grade(actor=actor, run_name=run.id, grade=30, reason="It promised too much.")
     request_run(actor=actor, code="HELP")
     task = add_task(actor=actor, entry=entry, workflow_code="FIX", action="Forbid it.")
-    request = Request(key="k", title="Refund 40", tool="refund", arguments={"n": 40}, editable=True)
-    waitpoint, _ = request_decision(actor=Actor.system(brain), request=request)
+    request = NewRequest(
+        key="k", title="Refund 40", tool="refund", arguments={"n": 40}, editable=True
+    )
+    waitpoint, _ = request_decision(actor=Actor.system(brain), new=request)
     item = Item.objects.get(source_id=str(waitpoint.id)).id
     file = BrainFile.objects.get(brain=brain, path="workflows/help.md").id
 

@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 )
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from core.errors import Conflict
 from engine.runs.finishing import finish_run
 from feed.models import Item
@@ -36,7 +36,7 @@ MAY_BECOME = {
         "AWAITING_APPROVAL": {"RUNNING", *ENDINGS},
         "RUNNING": ENDINGS,
     },
-    Waitpoint: {"PENDING": {"APPROVED", "REJECTED", "EXPIRED", "WITHDRAWN"}},
+    ApprovalRequest: {"PENDING": {"APPROVED", "REJECTED", "EXPIRED", "WITHDRAWN"}},
 }
 
 picks = st.integers(0, 5)
@@ -54,8 +54,13 @@ def files(text):
     )
 
 
+def rows_of(model):
+    """Of requests, only the waitpoints: a task stands for its own."""
+    return model.objects.exclude(type="TASK") if model is ApprovalRequest else model.objects.all()
+
+
 def nth(model, pick):
-    rows = list(model.objects.order_by("-created_at", "-id")[:6])
+    rows = list(rows_of(model).order_by("-created_at", "-id")[:6])
     return rows[pick % len(rows)]
 
 
@@ -91,7 +96,7 @@ class History(RuleBasedStateMachine):
         self.file_entry("TWO")
         self.add_task(pick=0, code="ONE")
         work()
-        self.approve(Waitpoint, pick=0, turns=[("manager", None)])
+        self.approve(ApprovalRequest, pick=0, turns=[("manager", None)])
 
     @rule(code=codes)
     def file_entry(self, code):
@@ -142,11 +147,11 @@ class History(RuleBasedStateMachine):
     @rule(approvers=st.integers(1, 2))
     def ask(self, approvers):
         request = {"title": "May I?", "arguments": {"action": "Refund 5."}, "approvers": approvers}
-        key = f"key {Waitpoint.objects.count()}"
+        key = f"key {ApprovalRequest.objects.count()}"
         assert self.call("plain key", "post", "/waitpoints", key=key, **request)
 
     @rule(
-        kind=st.sampled_from([Task, Waitpoint]),
+        kind=st.sampled_from([Task, ApprovalRequest]),
         pick=picks,
         turns=st.lists(st.tuples(people, wordings), min_size=1, max_size=3),
     )
@@ -160,13 +165,13 @@ class History(RuleBasedStateMachine):
                 source.refresh_from_db()
                 self.approvals[source.id, what_would_run(source)].add(who)
 
-    @rule(who=people, kind=st.sampled_from([Task, Waitpoint]), pick=picks)
+    @rule(who=people, kind=st.sampled_from([Task, ApprovalRequest]), pick=picks)
     def reject(self, who, kind, pick):
         self.call(who, "post", f"{self._address_of(nth(kind, pick))}/reject")
 
     @rule(pick=picks, is_overdue=st.booleans())
     def give_up(self, pick, is_overdue):
-        waitpoint = nth(Waitpoint, pick)
+        waitpoint = nth(ApprovalRequest, pick)
         if is_overdue:
             waitpoint.change(deadline=timezone.now())
             sweep()
@@ -175,7 +180,7 @@ class History(RuleBasedStateMachine):
 
     @rule(pick=picks, claimants=st.lists(st.sampled_from(["one", "two"]), min_size=1, max_size=2))
     def claim(self, pick, claimants):
-        waitpoint = nth(Waitpoint, pick)
+        waitpoint = nth(ApprovalRequest, pick)
         for claimant in claimants:
             if self.call(
                 "plain key", "post", f"/waitpoints/{waitpoint.id}/claim", claimant=claimant
@@ -222,7 +227,7 @@ class History(RuleBasedStateMachine):
     @invariant()
     def states_only_move_forward(self):
         for model, onward in MAY_BECOME.items():
-            for record, status in model.objects.values_list("id", "status"):
+            for record, status in rows_of(model).values_list("id", "status"):
                 was = self.statuses.get(record, status)
                 assert status == was or status in onward.get(was, ()), (model, was, status)
                 self.statuses[record] = status
@@ -236,7 +241,7 @@ class History(RuleBasedStateMachine):
             assert len(approvers) >= APPROVALS_NEEDED[task.workflow_code]
             assert (task.run.workflow_id, task.run.input) == (task.workflow_id, task.action)
             self.reached.add(task.workflow_code)
-        for waitpoint in Waitpoint.objects.all():
+        for waitpoint in rows_of(ApprovalRequest):
             is_approved = waitpoint.status == "APPROVED"
             assert len(self.claimants[waitpoint.id]) <= is_approved
             if is_approved:
@@ -247,7 +252,7 @@ class History(RuleBasedStateMachine):
     @invariant()
     def each_live_decision_has_exactly_one_open_item(self):
         tasks = Task.objects.filter(status="AWAITING_APPROVAL").values_list("reference", flat=True)
-        waitpoints = Waitpoint.objects.filter(status="PENDING").values_list("id", flat=True)
+        waitpoints = rows_of(ApprovalRequest).filter(status="PENDING").values_list("id", flat=True)
         items = Item.objects.filter(kind="waitpoint", status="open")
         assert Counter(items.values_list("source_id", flat=True)) == Counter(
             map(str, [*tasks, *waitpoints])

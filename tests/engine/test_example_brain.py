@@ -5,7 +5,7 @@ import re
 import pytest
 
 from accounts.actor import Actor
-from engine.feed.deciding import approve
+from engine.decisions import approve
 from engine.tasks import approve_task
 from feed.models import Item
 from inbox.operations.entries import file_entry
@@ -87,7 +87,7 @@ def test_a_refund_is_offered_by_its_skill_and_made_only_once_approved(
     assert ["issue_refund" in request.tools for request in model.requests] == [False, True]
     assert service.requests == []
 
-    approve(actor=Actor.of_member(owner), source_id=run.waitpoints.get().source_id)
+    approve(actor=Actor.of_member(owner), source_id=run.requests.get().source_id)
     work()
     (refund,) = service.requests
     assert refund.json == {"order_number": "10482", "amount": 12.5, "reason": "Damaged."}

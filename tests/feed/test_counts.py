@@ -8,8 +8,10 @@ from django.db import connection
 
 from accounts.actor import Actor
 from accounts.models import Role
+from core.transactions import atomically
 from feed.models import Item, Read
 from feed.operations import items
+from feed.operations.rows import locked
 from feed.operations.triage import mark_read, mark_unread, reopen_item, resolve_items
 from feed.queries.items import Order, list_items, unread_count
 
@@ -54,6 +56,10 @@ def do_something(dice, brain, members):
         address = dice.choice([{}, {"member": member}, {"role": dice.choice(Role.values)}])
         items.raise_item(**source, **address, kind=kind, title="Look", thread_key=thread_key)
 
+    @atomically
+    def with_locked(operation, **values):
+        operation(locked(Item.objects.filter(**source, kind="waitpoint")), **values)
+
     def undo():
         for item in list_items(member=member, state="resolved", kind="message", limit=1).rows:
             reopen_item(actor=actor, item=item)
@@ -74,8 +80,8 @@ def do_something(dice, brain, members):
                 source_id=source["source_id"],
                 action="approved",
             ),
-            lambda: items.readdress_items(**source, member=dice.choice([member, None])),
-            lambda: items.revise_items(**source, body="Changed", payload={}),
+            lambda: with_locked(items.readdress_items, member=dice.choice([member, None])),
+            lambda: with_locked(items.mark_unread_for_all),
             lambda: items.release_items_of(member),
             undo,
         ]

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from core.errors import Conflict
 from engine.feed.triage import reopen
 from engine.members import deactivate_member
@@ -144,7 +144,7 @@ def test_a_live_decision_cannot_be_resolved_until_its_source_is_gone(
     assert manager.act(card["id"], "answer", input="Yes").status_code == 409
     assert manager.mark(card["id"], "read").status_code == 200
 
-    Waitpoint.objects.get(id=source).delete()
+    ApprovalRequest.objects.get(id=source).delete()
 
     assert manager.only()["source_missing"] is True
     assert manager.mark(card["id"], "resolved").json()["state"] == "resolved"

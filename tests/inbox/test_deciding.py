@@ -4,12 +4,12 @@ import pytest
 
 from accounts.actor import Actor
 from core.errors import Conflict, Forbidden
+from engine.feed.track_record import track_record_of
 from engine.members import deactivate_member
 from engine.tasks import approve_task
 from inbox.models import Task
 from inbox.operations.decisions import complete_task, reject_task
 from inbox.operations.tasks import assign_task, edit_task, retry_task
-from inbox.queries import track_record_of_workflow
 from tests.support.inbox import Inbox
 from tests.support.racing import at_once
 from tests.support.tenants import workflow
@@ -94,10 +94,10 @@ def test_a_retry_is_a_new_task_that_waits_and_the_old_one_keeps_its_decision(wai
     work()
 
     old, new = Task.objects.order_by("created_at")
-    assert (old.status, old.decided_by, old.decided_at) == (
+    assert (old.status, old.decided_by, old.request.decided_at) == (
         "FAILED",
         owner.email,
-        failed.decided_at,
+        failed.request.decided_at,
     )
     assert (new, new.status, new.action) == (retry, "AWAITING_APPROVAL", "Try")
     with pytest.raises(Conflict, match=retry.reference):
@@ -118,7 +118,7 @@ def test_the_track_record_counts_approvals_edits_rejections_and_grades(waiting, 
     reject_task(actor=actor, task=waiting())
     api.put(f"/runs/{task.run_id}/grading", {"grading": 0})
 
-    record = track_record_of_workflow(task.workflow)
+    record = track_record_of(task.request)
     assert vars(record) == {"approved": 2, "edited": 1, "rejected": 1, "graded": 1, "average": 0}
 
 

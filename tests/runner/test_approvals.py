@@ -2,7 +2,7 @@
 
 import pytest
 
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from feed.models import Item
 from tests.support.declarations import connector, tool
 from tests.support.runs import steps
@@ -14,7 +14,7 @@ from tests.support.work import sweep
 @pytest.fixture
 def decide(api_as, owner, work):
     def decide_waitpoint(verb, **body):
-        waitpoint = Waitpoint.objects.get(status="PENDING")
+        waitpoint = ApprovalRequest.objects.get(status="PENDING")
         response = api_as(owner).post(f"/api/v1/waitpoints/{waitpoint.id}/{verb}", body)
         assert response.status_code == 200, response.content
         work()
@@ -34,7 +34,7 @@ def test_the_run_parks_and_then_sends_exactly_what_was_shown(refund, run, model,
     parked = run()
     sweep("close idle chats")
     assert (parked.status, parked.worker, parked.expires_at) == ("AwaitingInput", None, None)
-    assert (Waitpoint.objects.get().arguments, service.requests) == ({"amount": 10}, [])
+    assert (ApprovalRequest.objects.get().arguments, service.requests) == ({"amount": 10}, [])
 
     decide("approve")
     parked.refresh_from_db()

@@ -6,7 +6,7 @@ from accounts.actor import Actor
 from accounts.models import Brain, BrainKey
 from accounts.operations.members import add_member
 from accounts.operations.tokens import revoke_key
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from brains.edits import replace_in_file
 from engine.releases.edits import edit_brain
 from engine.runs.recording import record_run
@@ -26,7 +26,7 @@ def flood(organisation, count):
 
 
 def prune(waitpoint):
-    Waitpoint.objects.filter(id=waitpoint).delete()
+    ApprovalRequest.objects.filter(id=waitpoint).delete()
 
 
 def join(email, organisation):

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.models import Event
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from feed.models import Item, Read
 from inbox.models import Task
 from tests.support.agents import Agent
@@ -90,7 +90,7 @@ def test_no_get_or_head_changes_anything(manager, client, ask, item_of):
             visitor.head(f"/console/{path}/", {"revision": 1})
         visitor.get("/console/feed/bulk/", {"verb": "approve", "item": item})
 
-    assert Waitpoint.objects.get().is_pending
+    assert ApprovalRequest.objects.get().is_pending
     assert (Event.objects.count(), Read.objects.count()) == (events, 0)
 
 

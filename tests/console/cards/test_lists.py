@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from feed.models import Item
 from inbox.models import Entry, Task
 from tests.console.people import rows_of
@@ -62,7 +62,7 @@ def test_bulk_lists_each_and_refuses_what_has_changed_since(manager, ask, tell, 
     listed = manager.page("feed/bulk/", verb="approve", item=[*items, tell()])
     assert all(words in listed.text for words in ("Approve 2 items?", "STEADY", "MOVED"))
     assert [line.item.title for line in listed.context["left_out"]] == ["Stock is low"]
-    Waitpoint.objects.filter(id=changing).update(revision=2)
+    ApprovalRequest.objects.filter(id=changing).update(revision=2)
 
     outcome = manager.confirm(verb="approve", item=[f"{item}:1" for item in items])
 

@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 
 from accounts.actor import Actor
-from approvals.models import Waitpoint
+from approvals.models import ApprovalRequest
 from core.errors import Conflict, Forbidden, SignalboxError
-from engine.feed.deciding import approve, reject
+from engine.decisions import approve, reject
 from tests.support.agents import Agent
 from tests.support.brain_files import BOOK, CHAT, ENTRY, SKILL, SMALL, TOOL, edited
 from tests.support.racing import at_once
@@ -30,7 +30,7 @@ def manager(member, brain):
 
 
 def proposal():
-    return Waitpoint.objects.latest("id")
+    return ApprovalRequest.objects.latest("id")
 
 
 def test_an_edit_to_prose_is_live_at_once_as_the_next_version(agent, brain):
@@ -155,7 +155,7 @@ def test_a_new_file_joins_the_brain(agent, brain, manager, path, content, outcom
 def test_a_file_cannot_be_created_just_anywhere(agent, path):
     with pytest.raises(SignalboxError):
         agent.create(path, NEW_WORKFLOW)
-    assert (Release.objects.count(), Waitpoint.objects.count()) == (1, 0)
+    assert (Release.objects.count(), ApprovalRequest.objects.count()) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_a_file_cannot_be_created_just_anywhere(agent, path):
 def test_an_edit_that_a_deploy_would_refuse_is_refused(agent, path, old, new, refusal):
     with pytest.raises(SignalboxError, match=refusal):
         agent.edit(path, old, new)
-    assert (Release.objects.count(), Waitpoint.objects.count()) == (1, 0)
+    assert (Release.objects.count(), ApprovalRequest.objects.count()) == (1, 0)
 
 
 def test_skills_get_the_next_code_in_their_category_and_no_settings_from_their_title(agent, brain):
@@ -207,7 +207,7 @@ def test_review_changes_all_makes_prose_a_proposal_too(deploy, brain):
 def test_a_proposal_shows_its_diff_and_records_its_approver(agent, brain, manager):
     agent.edit(CHAT, "max-turns: 5", "max-turns: 50")
     agent.edit(CHAT, "max-turns: 5", "max-turns: 50")
-    waitpoint = Waitpoint.objects.get()
+    waitpoint = ApprovalRequest.objects.get()
     assert "\n-max-turns: 5\n+max-turns: 50\n" in waitpoint.proposal["diff"]
     assert "'max-turns'" in waitpoint.body
     approve(actor=manager, source_id=waitpoint.source_id)
@@ -220,7 +220,7 @@ def test_a_rejected_proposal_changes_nothing_and_is_not_raised_again(agent, brai
     agent.edit(TOOL, "true", "false")
     reject(actor=manager, source_id=proposal().source_id)
     assert agent.edit(TOOL, "true", "false").startswith("Not applied")
-    assert (live_definition(brain).texts, Waitpoint.objects.count()) == (SMALL, 1)
+    assert (live_definition(brain).texts, ApprovalRequest.objects.count()) == (SMALL, 1)
 
 
 def test_no_run_can_approve_a_proposal(agent, brain):
@@ -242,7 +242,7 @@ def test_two_proposed_workflows_can_both_be_approved_unless_they_clash(agent, br
     agent.create("workflows/a.md", NEW_WORKFLOW)
     agent.create("workflows/b.md", NEW_WORKFLOW.replace("WF-NEW", "WF-B"))
     agent.create("workflows/c.md", NEW_WORKFLOW)
-    first, second, clashing = Waitpoint.objects.order_by("id")
+    first, second, clashing = ApprovalRequest.objects.order_by("id")
     approve(actor=manager, source_id=second.source_id)
     approve(actor=manager, source_id=first.source_id)
     with pytest.raises(Conflict, match="already has the code"):
