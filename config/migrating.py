@@ -4,9 +4,19 @@ import contextlib
 import fcntl
 from collections.abc import Iterator
 
+from django.apps import apps
+from django.apps.registry import Apps
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+
+from config import event_log
+from core.transactions import execute_each
+from search import fulltext, triggers
+
+# A migration's app and name.
+Key = tuple[str, str]
 
 _ADVISORY_LOCK = 0x5167_6E61
 
@@ -17,6 +27,53 @@ def migrate_if_needed() -> None:
         newest = executor.loader.graph.leaf_nodes()
         if plan := executor.migration_plan(newest):
             executor.migrate(newest, plan)
+
+
+@contextlib.contextmanager
+def schema_as_of(migrations: set[Key]) -> Iterator[Apps]:
+    """Give an unused, up-to-date database the tables of just these migrations, to be filled.
+
+    The later migrations run afterwards. It is all one transaction, and none is run backwards.
+    """
+    # SQLite alters tables with foreign keys off, and can't switch them inside a transaction.
+    with _one_at_a_time(), connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            execute_each(["SET LOCAL idle_in_transaction_session_timeout = 0"])
+        every = set(MigrationExecutor(connection).loader.graph.nodes)
+        if migrations == every:
+            yield apps
+        else:
+            _drop_our_tables()
+            yield _apply(migrations)
+            _apply(every)
+
+
+def _apply(migrations: set[Key]) -> Apps:
+    executor = MigrationExecutor(connection, progress_callback=_check_deferred_constraints)
+    newest = executor.loader.graph.leaf_nodes()
+    plan = [
+        (migration, backwards)
+        for migration, backwards in executor.migration_plan(newest)
+        if (migration.app_label, migration.name) in migrations
+    ]
+    return executor.migrate(newest, plan).apps
+
+
+def _check_deferred_constraints(action: str, *_: object) -> None:
+    """As a commit would. PostgreSQL won't alter a table that has checks outstanding."""
+    if action == "apply_success" and connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
+def _drop_our_tables() -> None:
+    """By name, since the database may also hold somebody else's."""
+    event_log.unseal()
+    triggers.remove()
+    fulltext.drop()
+    tables = connection.introspection.django_table_names(only_existing=True, include_views=False)
+    cascade = " CASCADE" if connection.vendor == "postgresql" else ""
+    execute_each(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}" for table in tables)
+    MigrationRecorder(connection).flush()
 
 
 @contextlib.contextmanager

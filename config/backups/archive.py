@@ -15,10 +15,8 @@ from django.utils.duration import duration_iso_string
 FORMAT = 1
 MANIFEST = "manifest.json"
 
-# These describe processes and browsers, which a restored instance does not inherit.
-_LEFT_OUT = {"worker.heartbeat", "sessions.session"}
-# A restored instance indexes its records afresh.
-_LEFT_OUT |= {"search.change", "search.shelf", "search.stretch"}
+# A restored instance inherits no processes or browsers, and indexes its records afresh.
+_APPS_LEFT_OUT = {"worker", "sessions", "search"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def tables_of(apps: Apps) -> dict[str, type[Model]]:
         model._meta.label_lower: model
         for model in apps.get_models(include_auto_created=True)
         if model._meta.managed and not model._meta.proxy
-        if model._meta.label_lower not in _LEFT_OUT
+        if model._meta.app_label not in _APPS_LEFT_OUT
     }
 
 

@@ -13,13 +13,13 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DataError, IntegrityError, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import Field, Model
 
 from accounts.models import Brain, User
 from config import event_log
 from config.backups.archive import FORMAT, MANIFEST, Manifest, file_of, tables_of
-from config.migrating import migrate_if_needed
+from config.migrating import Key, schema_as_of
 from core.encryption import is_encrypted_under, reencrypt
 from core.errors import Conflict, Invalid
 
@@ -37,10 +37,10 @@ def restore_backup(path: Path) -> Manifest:
                     "This instance already has members or brains. Restore into an empty one: "
                     "a new SIGNALBOX_DATA folder or a new PostgreSQL database."
                 )
-            try:
-                _load(archive, manifest, _schema_as_backed_up(manifest), translate)
-            finally:
-                migrate_if_needed()
+            with schema_as_of(_migrations_of(manifest)) as apps:
+                _load(archive, manifest, apps, translate)
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "PRAGMA optimize")
     except OSError as error:
         raise Invalid(f"Can't read {path}: {error.strerror}.") from None
     except (BadZipFile, EOFError, KeyError, zlib.error):
@@ -82,37 +82,39 @@ def _translation_of_secrets(manifest: Manifest) -> Callable[[str], str]:
     return partial(_ENCRYPTED_TEXT.sub, under_our_key)
 
 
-def _schema_as_backed_up(manifest: Manifest) -> Apps:
-    """Undo the migrations that the backup has not had, so that they can be run on its data."""
-    executor = MigrationExecutor(connection)
-    graph = executor.loader.graph
+def _migrations_of(manifest: Manifest) -> set[Key]:
+    """By today's names. A migration of an app that was renamed goes by the one that replaces it."""
+    loader = MigrationLoader(None)
     had = {(app, name) for app, name in manifest.migrations}
-    if not had <= set(executor.loader.applied_migrations):
+    for key, migration in loader.replacements.items():
+        if had.issuperset(migration.replaces):
+            had = had.difference(migration.replaces) | {key}
+    if not had.issubset(loader.graph.nodes):
         raise _from_a_later_release()
-    in_order = dict.fromkeys(
-        step for newest in graph.leaf_nodes() for step in graph.forwards_plan(newest)
-    )
-    undoing = [(graph.nodes[step], True) for step in reversed(in_order) if step not in had]
-    return executor.migrate([], plan=undoing).apps
+    if not all(had.issuperset(loader.graph.forwards_plan(key)) for key in had):
+        raise BadZipFile
+    return had
 
 
 def _load(
     archive: ZipFile, manifest: Manifest, apps: Apps, translate: Callable[[str], str]
 ) -> None:
     tables = tables_of(apps)
+    by_table_name = {model._meta.db_table: model for model in tables.values()}
     with event_log.unsealed(), connection.cursor() as cursor:
         for model in tables.values():  # a first start leaves an organisation and an invitation
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         for name, columns in manifest.columns.items():
+            # An app that is renamed keeps the names of its tables until a later migration.
+            model = tables.get(name) or by_table_name[name.replace(".", "_")]
             with archive.open(file_of(name)) as lines:
                 while batch := lines.readlines(_BYTES_AT_ONCE):
-                    _insert(tables[name], columns, (translate(each.decode()) for each in batch))
-            if tables[name]._base_manager.count() != manifest.rows[name]:
+                    _insert(model, columns, (translate(each.decode()) for each in batch))
+            if model._base_manager.count() != manifest.rows[name]:
                 raise BadZipFile
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "PRAGMA optimize")
+        connection.check_constraints()
 
 
 def _insert(model: type[Model], columns: list[str], lines: Iterable[str]) -> None:

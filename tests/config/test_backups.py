@@ -122,13 +122,14 @@ def test_writes_made_during_a_backup_neither_wait_for_it_nor_appear_in_it(file, 
 
 
 def test_a_backup_from_before_a_migration_is_migrated_after_loading(file):
-    def before_the_engine_app(manifest):
-        manifest["migrations"] = [each for each in manifest["migrations"] if each[0] != "engine"]
+    def before_the_worker_app(manifest):
+        had = manifest["migrations"]
+        manifest["migrations"] = [each for each in had if each[0] not in ("engine", "worker")]
 
     before = contents()
     empty_the_instance()
 
-    call_command("restore", with_manifest(file, before_the_engine_app))
+    call_command("restore", with_manifest(file, before_the_worker_app))
 
     assert contents() == before
     assert "worker_heartbeat" in connection.introspection.table_names()
