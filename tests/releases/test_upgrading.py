@@ -1,59 +1,256 @@
-"""Each release leaves a small database here. Today's migrations must open it whole."""
+"""What each release left behind opens whole: it answers as it did, and its work carries on."""
 
-import gzip
-import sqlite3
-from contextlib import closing
-from pathlib import Path
+import json
+import subprocess
+import tarfile
 
 import pytest
-from django.apps import apps
+from django.db import IntegrityError, connection
+from django.utils.html import strip_tags
 
-from accounts.models import Brain
-from config.backups.archive import tables_of
-from config.migrating import migrate_if_needed
-from tests.support.server import Server
+from accounts.models import Brain, Event
+from tests.releases.history import ODD_ARGUMENTS
+from tests.releases.instance import FOLDER, Instance, agent, email_of, put_clock_back
+from tests.support.main_job import output_of
+from tests.support.scripted_model import ScriptedModel
+from tests.support.server import Server, eventually
 
-SECRET_KEY = "only for the release fixtures"
-FIXTURES = sorted(Path(__file__).parent.glob("*.sqlite3.gz"))
-
-
-def rows_of(file):
-    with closing(sqlite3.connect(file)) as database:
-        database.row_factory = sqlite3.Row
-        assert database.execute("PRAGMA foreign_key_check").fetchall() == []
-        names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        return {
-            name: [dict(row) for row in database.execute(f"SELECT * FROM {name}")]
-            for (name,) in names
-            if not name.startswith(("sqlite_", "search_"))  # the index may be built afresh
-        }
+RELEASES = sorted({file.name.split("-")[0] for file in FOLDER.glob("*.tar.xz")})
 
 
-def migrate_and_read_everything():
-    migrate_if_needed()
-    for model in tables_of(apps).values():
-        list(model._base_manager.all())
-    return Brain.objects.get().variables()
+def unpack(release, vendor, folder):
+    with tarfile.open(FOLDER / f"{release}-{vendor}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return json.loads((folder / "record.json").read_text())
+
+
+def in_place(release, server):
+    record = unpack(release, connection.vendor, server.folder)
+    if url := server.environment.get("DATABASE_URL"):
+        load = ["psql", "--set", "ON_ERROR_STOP=1", "--file", server.folder / "dump.sql", url]
+        subprocess.run(load, check=True, stdout=subprocess.DEVNULL)
+    return record
+
+
+def from_a_backup(release, server):
+    """Of the other database, and so under another secret key too."""
+    other = "postgresql" if connection.vendor == "sqlite" else "sqlite"
+    record = unpack(release, other, server.folder / "old")
+    output_of(server, "restore", server.folder / "old" / "backup.zip")
+    return record
+
+
+class Upgraded(Instance):
+    """It is asked the old questions before a worker or a test can change anything."""
+
+    def __init__(self, server, record):
+        super().__init__(server, record["secrets"])
+        self.server, self.names, self.answered = server, record["names"], record["answers"]
+        self.sign_in()
+        self.answers = {question: self.answer(question) for question in self.answered}
+        worker = self.enter_context(server.spawn("worker"))
+        self.callback(worker.kill)
+
+    def approve(self, who, source, **body):
+        return self.attempt(who, f"POST /api/v1/waitpoints/{source}/approve", **body)
+
+    def once(self, path, status):
+        eventually(lambda: self.send("key", f"GET {path}")["status"] == status)
+        return self.send("key", f"GET {path}")
+
+
+@pytest.fixture(
+    scope="module",
+    params=[(release, way) for release in RELEASES for way in (in_place, from_a_backup)],
+    ids=lambda each: f"{each[0]}-{each[1].__name__}",
+)
+def upgraded(request, tmp_path_factory):
+    release, way = request.param
+    with (
+        ScriptedModel(agent) as model,
+        # With no private hosts it can't call the ports that the fixture's receivers once had.
+        Server(
+            tmp_path_factory.mktemp("upgraded"), **model.variables, SIGNALBOX_PRIVATE_HOSTS=""
+        ) as server,
+    ):
+        record = way(release, server)
+        put_clock_back(server, to=record["at"])
+        with Upgraded(server.start("--no-worker"), record) as instance:
+            yield instance
+
+
+def differences(old, new, at=""):
+    """An answer may gain fields, but keeps those that it had."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old:
+            if not (key == "signed_by" and _names_its_one_approver(old, new)):
+                yield from differences(old[key], new.get(key, "(missing)"), f"{at} {key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        if " history " in at:  # a file's digests come in no order
+            old, new = sorted(old), sorted(new)
+        for number, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, f"{at} {number}")
+    elif at.endswith("gen_ai.tool.call.arguments"):  # PostgreSQL reorders the keys
+        yield from differences(json.loads(old), json.loads(new), f"{at} as JSON")
+    elif old != new:
+        yield f"{at}: {old!r} became {new!r}"
+
+
+def _names_its_one_approver(old, new):
+    """0.1.0 kept no signature for a task that needed no particular approvers."""
+    return old["signed_by"] == [] and new.get("signed_by") == [old.get("decided_by")]
 
 
 def test_there_is_a_fixture():
-    assert FIXTURES
+    assert RELEASES
 
 
-@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda fixture: fixture.name)
-def test_a_database_of_an_earlier_release_opens_whole(fixture, tmp_path, monkeypatch):
-    monkeypatch.delenv("DATABASE_URL", raising=False)
-    file = tmp_path / "data" / "signalbox.sqlite3"
-    file.parent.mkdir()
-    file.write_bytes(gzip.decompress(fixture.read_bytes()))
-    before = rows_of(file)
+def test_every_answer_and_export_is_as_it_was(upgraded):
+    assert list(differences(upgraded.answered, upgraded.answers)) == []
 
-    with Server(tmp_path, SIGNALBOX_SECRET_KEY=SECRET_KEY) as server:
-        variables = server.call("tests.releases.test_upgrading.migrate_and_read_everything")
 
-    assert "OPENAI_API_KEY" in variables
-    after = rows_of(file)
-    assert before["workflows_step"]
-    for table, rows in before.items():
-        for row in rows:
-            assert any(row.items() <= kept.items() for kept in after[table]), (table, row)
+def test_a_half_signed_task_needs_one_more_person(upgraded):
+    path = upgraded.names["half-signed task"]
+    task = upgraded.send("key", f"GET {path}")
+
+    assert upgraded.approve("mia", task["reference"]).status_code == 409
+    assert upgraded.attempt("approving key", f"PATCH {path}", status="RUNNING").status_code == 403
+    signed = upgraded.approve("max", task["reference"], revision=task["revision"]).json()
+
+    assert signed["signed_by"] == [email_of("mia"), email_of("max")]
+    assert upgraded.once(path, "COMPLETED")["response"] == "Wired: Half-signed task."
+
+
+def test_a_signature_that_an_edit_voided_stays_void(upgraded):
+    task = upgraded.send("key", f"GET {upgraded.names['revised task']}")
+
+    signed = upgraded.approve("max", task["reference"]).json()
+
+    assert (signed["status"], signed["signed_by"]) == ("AWAITING_APPROVAL", [email_of("max")])
+
+
+def test_a_half_signed_waitpoint_needs_one_more_person(upgraded):
+    waitpoint = upgraded.names["half-signed waitpoint"]
+
+    assert upgraded.approve("mia", waitpoint).status_code == 409
+    signed = upgraded.approve("max", waitpoint).json()
+
+    assert signed["signed_by"] == [email_of("mia"), email_of("max")]
+    claimed = upgraded.send("key", f"POST /waitpoints/{waitpoint}/claim", claimant="first")
+    assert claimed["status"] == "APPROVED"
+    assert list(claimed["arguments"].items()) == list(ODD_ARGUMENTS.items())
+
+
+def test_a_member_may_still_decide_only_what_is_assigned_to_them(upgraded):
+    def task(name):
+        return upgraded.send("key", f"GET {upgraded.names[name]}")["reference"]
+
+    assert upgraded.approve("sam", task("waiting task")).status_code == 403
+    assert upgraded.approve("sam", task("assigned task")).status_code == 200
+    assert upgraded.approve("sam", upgraded.names["assigned waitpoint"]).status_code == 200
+
+
+def test_a_claimed_approval_stays_taken(upgraded):
+    claim = f"POST /waitpoints/{upgraded.names['claimed approval']}/claim"
+
+    assert upgraded.attempt("key", claim, claimant="second").status_code == 409
+    assert upgraded.send("key", claim, claimant="first")["status"] == "APPROVED"
+
+
+def test_what_is_asked_again_is_recognised(upgraded):
+    names, refund = upgraded.names, {"tool": "refund", "arguments": ODD_ARGUMENTS}
+    entry = {"title": "Sort", "body": "It.", "routingType": "SORT"}
+
+    same = upgraded.send("key", "POST /waitpoints", key="Done call", title="Done call", **refund)
+    repeat = upgraded.send(
+        "key", "POST /waitpoints", key="new", title="Again", runId=names["trace"], **refund
+    )
+    filed = upgraded.send("key", "POST /inbox", headers={"Idempotency-Key": "filed-once"}, **entry)
+
+    assert same["id"] == names["done call"]
+    assert (repeat["status"], repeat["repeatOf"]) == ("REJECTED", names["rejected call"])
+    assert filed["id"] == names["entry filed once"]
+
+
+def test_a_run_parked_on_a_call_makes_it_once_approved(upgraded):
+    assert upgraded.approve("mia", upgraded.names["its call"]).status_code == 200
+
+    run = upgraded.once(f"/runs/{upgraded.names['parked run']}", "Completed")
+
+    assert run["response"] == "Heard: Paid A-17."
+
+
+def test_a_run_parked_on_a_question_hears_the_answer_and_tries_its_callback(upgraded):
+    question, run = upgraded.names["its question"], f"/runs/{upgraded.names['run that asks']}"
+
+    upgraded.send("mia", f"POST /api/v1/inbox/{question}/act", action="answer", input="Leeds.")
+
+    assert "Leeds." in upgraded.once(run, "Completed")["response"]
+    eventually(lambda: "callback" in str(upgraded.send("key", f"GET {run}")["notes"]))
+
+
+def test_a_proposal_is_applied_once_approved(upgraded):
+    assert upgraded.approve("olive", upgraded.names["proposal"]).status_code == 200
+
+    assert "max-turns: 3" in str(upgraded.send("olive", "GET /api/v1/brains/support/files"))
+
+
+def test_work_that_was_waiting_for_a_worker_is_done(upgraded):
+    names = upgraded.names
+
+    assert upgraded.once(f"/runs/{names['queued run']}", "Completed")["response"] == "Hello."
+    assert (
+        upgraded.once(names["task approved last"], "COMPLETED")["response"]
+        == "Fixed: Task approved last. Go."
+    )
+    assert upgraded.once(names["unrouted task"], "AWAITING_APPROVAL")["reason"]
+
+
+def test_an_open_chat_goes_on(upgraded):
+    turn = upgraded.attempt(
+        "key", f"POST /runs/{upgraded.names['chat']}/messages", inputMessage="Hi"
+    )
+
+    assert "Hello." in turn.text
+
+
+def test_the_judges_grade_is_still_behind_a_correction(upgraded):
+    run = upgraded.names["corrected run"]
+
+    upgraded.submit(f"runs/{run}/uncorrect/")
+
+    assert upgraded.send("key", f"GET /runs/{run}")["grading"] == 90
+
+
+def test_old_and_new_records_are_found_by_search(upgraded):
+    entry = upgraded.send("key", "POST /inbox", title="Fresh entry", body="A wombat.")
+    upgraded.send("key", f"POST /inbox/{entry['id']}/tasks", action="Feed the numbat.")
+    upgraded.send("key", "POST /runs", workflowCode="shop", input="A dingo.")
+    upgraded.send("key", "POST /messages", title="Fresh message", body="A bilby.")
+    found_by = {
+        "quagga": "Never routed",
+        "wire+less": "Revised task",
+        "okapi": "An okapi?",
+        "stock": "Low stock",
+        "wombat": "Fresh entry",
+        "numbat": "Feed the",
+        "dingo": "A dingo.",
+        "bilby": "Fresh message",
+    }
+
+    for words, shown in found_by.items():
+        assert shown in strip_tags(upgraded.page(f"search/?q={words}")), words
+
+
+def test_stored_secrets_are_readable_and_the_event_log_is_sealed(upgraded):
+    assert upgraded.server.call(f"{__name__}.variables") == {"SHOP_KEY": "a-stored-secret"}
+    upgraded.server.call(f"{__name__}.try_to_rewrite_history")
+
+
+def variables():
+    return Brain.objects.get().variables()
+
+
+def try_to_rewrite_history():
+    with pytest.raises(IntegrityError, match="append-only"):
+        Event.objects.update(verb="other")

@@ -1,55 +1,78 @@
-"""Writes this release's small database, which every later release must be able to open.
+"""Writes what a release leaves behind, which every later release must be able to open.
 
-python -m tests.releases.write_fixture
+    python -m tests.releases.write_fixture [CHECKOUT]
+    .ci/postgres python -m tests.releases.write_fixture [CHECKOUT]
+
+CHECKOUT is that of the release, with its own `.venv`, and by default this one. Each archive holds
+the data folder, a backup, what the server answered and, for PostgreSQL, a dump.
 """
 
-import gzip
+import json
 import os
-import sqlite3
+import subprocess
+import sys
+import tarfile
 import tempfile
 import time
 import tomllib
-from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import django
 
-os.environ.pop("DATABASE_URL", None)
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from tests.releases.test_upgrading import SECRET_KEY  # noqa: E402
-from tests.support.main_job import client_of, do_the_main_job  # noqa: E402
+from django.db import connection  # noqa: E402
+
+from tests.releases.history import History, set_up  # noqa: E402
+from tests.releases.instance import FOLDER, agent, put_clock_back  # noqa: E402
+from tests.support.loopback import OutsideService  # noqa: E402
+from tests.support.main_job import output_of  # noqa: E402
 from tests.support.scripted_model import ScriptedModel  # noqa: E402
 from tests.support.server import ROOT, Server  # noqa: E402
 
-
-def leave_some_things_waiting(http):
-    entry = http.post("/inbox", json={"title": "Slow reply", "body": "Be quicker."}).json()
-    http.post(f"/inbox/{entry['id']}/tasks", json={"workflowCode": "FIX"}).raise_for_status()
-    refund = {"key": "refund-1", "title": "Refund order 1", "tool": "refund"}
-    http.post("/waitpoints", json=refund | {"arguments": {"amount": 10}}).raise_for_status()
-    span = {"traceId": "ab" * 16, "spanId": "cd" * 8, "name": "invoke_agent triage"}
-    span |= {"startTimeUnixNano": str(time.time_ns()), "endTimeUnixNano": str(time.time_ns())}
-    span["attributes"] = [
-        {"key": "gen_ai.operation.name", "value": {"stringValue": "invoke_agent"}}
-    ]
-    export = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
-    http.post("/v1/traces", json=export).raise_for_status()
+# So long ago that a test which depends on today's date fails from the first.
+LONG_AGO = datetime(2021, 6, 1, 12, tzinfo=UTC).timestamp()
 
 
-def main():
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    with tempfile.TemporaryDirectory() as folder, ScriptedModel() as model:
-        with Server(folder, SIGNALBOX_SECRET_KEY=SECRET_KEY) as server:
-            _, key = do_the_main_job(server.start(), model)
-            leave_some_things_waiting(client_of(server, key))
-        with closing(sqlite3.connect(Path(folder, "data", "signalbox.sqlite3"))) as database:
-            database.execute("VACUUM INTO ?", [f"{folder}/compact"])
-        fixture = Path(__file__).with_name(f"{version}.sqlite3.gz")
-        fixture.write_bytes(gzip.compress(Path(folder, "compact").read_bytes(), mtime=0))
-    print(fixture)
+def live_through_the_history(server, service):
+    began = time.time()
+    with History(server, set_up(server), service) as history:
+        server.start()
+        history.with_a_worker(LONG_AGO)
+        server.stop()
+        server.start("--no-worker")
+        history.without_a_worker()
+        answers = {question: history.answer(question) for question in history.questions()}
+        output_of(server, "backup", server.folder / "backup.zip")
+        server.stop()
+    at = LONG_AGO + time.time() - began + 1
+    return {"at": at, "secrets": history.secrets, "names": history.names, "answers": answers}
+
+
+def write_fixture(checkout):
+    version = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["version"]
+    fixture = FOLDER / f"{version}-{connection.vendor}.tar.xz"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ScriptedModel(agent) as model,
+        OutsideService() as service,
+        Server(folder, **model.variables, PYTHONPATH=str(checkout)) as server,
+    ):
+        put_clock_back(server, to=LONG_AGO, python=str(checkout / ".venv/bin/python"))
+        record = live_through_the_history(server, service)
+        (server.folder / "record.json").write_text(json.dumps(record, indent=1))
+        kept = ["data", "backup.zip", "record.json"]
+        if url := server.environment.get("DATABASE_URL"):
+            dump = ["pg_dump", "--no-owner", "--file", server.folder / "dump.sql", url]
+            subprocess.run(dump, check=True)
+            kept.append("dump.sql")
+        with tarfile.open(fixture, "w:xz") as archive:
+            for name in kept:
+                archive.add(server.folder / name, name)
+    return fixture
 
 
 if __name__ == "__main__":
-    main()
+    print(write_fixture(Path(sys.argv[1]).resolve() if sys.argv[1:] else ROOT))
