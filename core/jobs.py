@@ -37,7 +37,7 @@ class Sweep:
 
 
 @dataclass
-class Execution:
+class RunningJob:
     """One performance of one job. What it has claimed is released when it is over."""
 
     name: str
@@ -62,12 +62,12 @@ class Execution:
                 self.interrupt()
 
 
-_execution: ContextVar[Execution] = ContextVar("execution")
+_execution: ContextVar[RunningJob] = ContextVar("execution")
 
 
 @contextmanager
-def working_as(name: str) -> Iterator[Execution]:
-    execution = Execution(name)
+def working_as(name: str) -> Iterator[RunningJob]:
+    execution = RunningJob(name)
     token = _execution.set(execution)
     try:
         yield execution

@@ -6,7 +6,8 @@ from operator import attrgetter, itemgetter
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.core.exceptions import FieldError
+from django.db.models import F, QuerySet
 
 from core.errors import Invalid
 
@@ -37,23 +38,31 @@ def rows_for_page(
     rows: QuerySet[Any, Row], position: Position | None, *, limit: int, oldest_first: bool = False
 ) -> QuerySet[Any, Row]:
     """One more than the page holds, which shows whether there is a next page."""
-    order = ("created_at", "id") if oldest_first else ("-created_at", "-id")
-    return _beyond(rows, position, oldest_first).order_by(*order)[: limit + 1]
+    time, id = _sort_key(rows)
+    sign, beyond, reached = ("", "gte", "lte") if oldest_first else ("-", "lte", "gte")
+    if position:
+        moment, last_id = position
+        passed = {time: moment, f"{id}__{reached}": last_id}
+        rows = rows.filter(**{f"{time}__{beyond}": moment}).exclude(**passed)
+    return rows.order_by(sign + time, sign + id)[: limit + 1]
+
+
+def paged_by(rows: QuerySet[Any, Row], *, time: str, id: str) -> QuerySet[Any, Row]:
+    """Have pages found by a joined table's copies of `created_at` and `id`, and so by its index."""
+    aliased: QuerySet[Any, Row] = rows.alias(page_time=F(time), page_id=F(id))
+    return aliased
+
+
+def _sort_key(rows: QuerySet[Any, Any]) -> tuple[str, str]:
+    try:
+        rows.order_by("page_time")
+    except FieldError:
+        return "created_at", "id"
+    return "page_time", "page_id"
 
 
 def page_from(found: list[Row], *, limit: int) -> Page[Row]:
     return Page(found[:limit], cursor_after(found[limit - 1]) if len(found) > limit else None)
-
-
-def _beyond(
-    rows: QuerySet[Any, Row], position: Position | None, oldest_first: bool
-) -> QuerySet[Any, Row]:
-    if position is None:
-        return rows
-    moment, last_id = position
-    if oldest_first:
-        return rows.filter(created_at__gte=moment).exclude(created_at=moment, id__lte=last_id)
-    return rows.filter(created_at__lte=moment).exclude(created_at=moment, id__gte=last_id)
 
 
 def cursor_after(row: Any) -> str:

@@ -19,10 +19,10 @@ from demo.tickets import TICKETS, Ticket
 from engine.releases.edits import edit_brain
 from grading.models import Grade, GradeSource
 from grading.scale import GREEN_FROM, HIGHEST, ORANGE_FROM, band_of
-from grading.tallies import retally
+from grading.tallies import recount
 from inbox.models import Entry, EntryStatus, Task, TaskStatus
 from workflows.actors import actor_of
-from workflows.models import Origin, Run, RunStatus, Step, StepRole, Workflow
+from workflows.models import Headline, Origin, Run, RunStatus, Step, StepRole, Workflow
 
 DAYS = 60
 AUTHOR = "Sample data"
@@ -69,6 +69,7 @@ class _History:
         self._runs: list[Run] = []
         self._steps: list[Step] = []
         self._grades: list[Grade] = []
+        self._headlines: list[Headline] = []
         self._events: list[Event] = []
 
     def add_day(self, start: datetime, mean: float) -> None:
@@ -125,11 +126,15 @@ class _History:
         self._brain.refresh_from_db()
 
     def store(self) -> None:
-        retally(self._brain, added=Run.objects.bulk_create(self._runs))
+        Run.objects.bulk_create(self._runs)
+        Headline.objects.bulk_create(self._headlines)
         Step.objects.bulk_create(self._steps)
         Grade.objects.bulk_create(sorted(self._grades, key=lambda grade: grade.created_at))
         store_events(self._events)
+        for workflow_id in {run.workflow_id for run in self._runs}:
+            recount(workflow_id)
         self._runs, self._steps, self._grades, self._events = [], [], [], []
+        self._headlines = []
 
     def _add_answer(self, ticket: Ticket, order: str, at: datetime, grade: int) -> None:
         reply = ticket.good_reply if grade >= GREEN_FROM - 10 else ticket.poor_reply
@@ -202,8 +207,15 @@ class _History:
         return entry
 
     def _grade(self, run: Run, value: int, entry: Entry | None = None) -> None:
-        run.grading, run.band = value, band_of(value)
-        run.grading_entry_reference = entry.reference if entry else ""
+        self._headlines.append(
+            Headline(
+                run=run,
+                value=value,
+                band=band_of(value),
+                entry_reference=entry.reference if entry else "",
+                **Headline.repeated_from(run),
+            )
+        )
         self._grades.append(
             Grade(
                 brain=self._brain,

@@ -143,7 +143,7 @@ def _run(actor: Actor, task: Task, workflow: Workflow) -> None:
     approver = called_by(Run.objects.get(id=str(actor.id))) if actor.kind == ActorKind.RUN else {}
     frozen_task = task_context(task) | {"status": TaskStatus.RUNNING}
     workflow.brain = task.brain
-    fields = approver | {
+    fields: dict[str, Any] = approver | {
         "input": task.action,
         "frozen": {"inboxEntry": entry_context(task.entry), "task": frozen_task},
         # A person's approval starts a new chain.

@@ -9,7 +9,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from grading.models import Grade, GradeSource
 from grading.scale import HIGHEST, band_of
-from workflows.models import Run, Workflow
+from workflows.models import Headline, Workflow
 
 BUCKET_WIDTH = 10
 # The shape of the spread has long stopped changing by then, and it bounds the cost.
@@ -37,9 +37,8 @@ class Agreement:
 
 def grade_spread(workflow: Workflow, since: datetime | None = None) -> list[Bucket]:
     """The latest grades that count, in ten buckets. The last one also holds 100."""
-    graded = _runs_of(workflow, since).filter(grading__isnull=False)
-    latest = graded.order_by("-created_at").values_list("grading", flat=True)[:LATEST_GRADES]
-    counts = Counter(latest)
+    latest = _headlines_of(workflow, since).order_by("-run_created_at")
+    counts = Counter(latest.values_list("value", flat=True)[:LATEST_GRADES])
     buckets = []
     for low in range(0, HIGHEST, BUCKET_WIDTH):
         high = HIGHEST if low + BUCKET_WIDTH == HIGHEST else low + BUCKET_WIDTH - 1
@@ -49,16 +48,16 @@ def grade_spread(workflow: Workflow, since: datetime | None = None) -> list[Buck
 
 def judge_agreement(workflow: Workflow, since: datetime | None = None) -> Agreement | None:
     """None until a person has corrected a run that the judge also graded."""
-    judged = Grade.objects.filter(run=OuterRef("id"), source=GradeSource.JUDGE)
+    judged = Grade.objects.filter(run=OuterRef("run"), source=GradeSource.JUDGE)
     corrected = (
-        _runs_of(workflow, since)
+        _headlines_of(workflow, since)
         .filter(is_corrected=True)
         .annotate(judged=Subquery(judged.order_by("-created_at", "-id").values("value")[:1]))
     )
     pairs = [
         (judge, person)
-        for judge, person in corrected.values_list("judged", "grading")
-        if judge is not None and person is not None
+        for judge, person in corrected.values_list("judged", "value")
+        if judge is not None
     ]
     if not pairs:
         return None
@@ -70,6 +69,6 @@ def judge_agreement(workflow: Workflow, since: datetime | None = None) -> Agreem
     )
 
 
-def _runs_of(workflow: Workflow, since: datetime | None) -> QuerySet[Run]:
-    runs = Run.objects.filter(workflow=workflow)
-    return runs.filter(created_at__gte=since) if since else runs
+def _headlines_of(workflow: Workflow, since: datetime | None) -> QuerySet[Headline]:
+    headlines = workflow.headlines.all()
+    return headlines.filter(run_created_at__gte=since) if since else headlines

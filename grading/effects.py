@@ -9,7 +9,7 @@ from django.db.models import prefetch_related_objects
 
 from grading.statistics import Sample, interval_of_difference
 from inbox.models import Entry
-from workflows.models import Run, Workflow, WorkflowChange
+from workflows.models import Headline, Workflow, WorkflowChange
 
 CAVEAT = (
     "This compares the periods before and after the change. It is not a controlled experiment: "
@@ -19,12 +19,12 @@ CAVEAT = (
 NEAREST_GRADES = 1_000
 
 _SAMPLE = f"""(
-    SELECT COUNT(*) || ' ' || COALESCE(SUM(grading) || ' ' || SUM(grading * grading), '0 0')
+    SELECT COUNT(*) || ' ' || COALESCE(SUM(value) || ' ' || SUM(value * value), '0 0')
     FROM (
-        SELECT grading, version FROM {Run._meta.db_table}
-        WHERE workflow_id = mark.workflow_id AND grading IS NOT NULL
-            AND created_at >= {{start}} AND created_at < {{end}}
-        ORDER BY created_at {{order}}, id {{order}} LIMIT {NEAREST_GRADES}
+        SELECT value, version FROM {Headline._meta.db_table}
+        WHERE workflow_id = mark.workflow_id
+            AND run_created_at >= {{start}} AND run_created_at < {{end}}
+        ORDER BY run_created_at {{order}}, run_id {{order}} LIMIT {NEAREST_GRADES}
     ) AS nearest {{only}}
 )"""
 # An outside agent may go back to an older version, or run two at once.
@@ -42,9 +42,8 @@ _CHANGES = f"""
         SELECT this.*, COALESCE(LEAD(at) OVER (ORDER BY at, id), %(last)s) AS later, COALESCE((
             SELECT MAX(at) FROM {WorkflowChange._meta.db_table}
             WHERE workflow_id = this.workflow_id AND at <= (
-                SELECT MAX(created_at) FROM {Run._meta.db_table}
-                WHERE workflow_id = this.workflow_id AND grading IS NOT NULL
-                    AND created_at < this.at
+                SELECT MAX(run_created_at) FROM {Headline._meta.db_table}
+                WHERE workflow_id = this.workflow_id AND run_created_at < this.at
             )
         ), %(first)s) AS earlier
         FROM {WorkflowChange._meta.db_table} AS this

@@ -15,13 +15,14 @@ from grading.queries import judge_grade
 from grading.scale import band_of, parse_grade
 from grading.tallies import as_counted, retally
 from inbox.models import Entry
-from workflows.models import Run
+from workflows.models import Headline, Run
 from workflows.queries.runs import find_run
 
+# The headline is read afterwards: joined here, it could be as it was before the lock was won.
 _RUNS_TO_GRADE = (
     Run.objects.select_for_update(no_key=True, of=["self"])
     .select_related("workflow")
-    .defer("input", "frozen", "variables", "caused_by", "draft")
+    .defer("input", "frozen", "variables", "caused_by")
 )
 
 
@@ -42,8 +43,8 @@ def grade_run(
     if entry_reference:
         entry = Entry.objects.filter(brain=run.brain_id).only("reference").find(entry_reference)
     _keep(actor, run, "graded", GradeSource.JUDGE, value, entry=entry, reason=storable(reason))
-    counts = run.grading if run.is_corrected else value
-    _count(run, counts, grading_entry_reference=entry.reference if entry else "")
+    counts = run.headline.value if run.is_corrected else value
+    _count(run, counts, entry_reference=entry.reference if entry else "")
     return run
 
 
@@ -94,5 +95,12 @@ def _keep(
 
 def _count(run: Run, grade: int | None, **values: Any) -> None:
     as_it_was = as_counted(run)
-    run.change(grading=grade, band=band_of(grade), **values)
-    retally(run.brain, added=[run], removed=[as_it_was])
+    if grade is None:
+        run.headline.delete()
+        run.refresh_from_db(fields=["headline"])
+    elif as_it_was.grading is None:
+        repeated = Headline.repeated_from(run)
+        Headline(run=run, value=grade, band=band_of(grade), **values, **repeated).insert()
+    else:
+        run.headline.change(value=grade, band=band_of(grade), **values)
+    retally(run.brain, added=[as_counted(run)], removed=[as_it_was])

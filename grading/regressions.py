@@ -70,10 +70,10 @@ def suspect_of(workflow: Workflow, drop: Drop) -> WorkflowChange | None:
 
 
 def _latest_grades(workflow: Workflow, after: Run | None) -> list[Graded]:
-    runs = workflow.runs.filter(grading__isnull=False)
+    headlines = workflow.headlines.order_by("-run_created_at", "-run_id")
     if after:
-        runs = runs.filter(created_at__gte=after.created_at).exclude(
-            created_at=after.created_at, id__lte=after.id
+        headlines = headlines.filter(run_created_at__gte=after.created_at).exclude(
+            run_created_at=after.created_at, run__lte=after.id
         )
-    newest_first = runs.order_by("-created_at", "-id").values_list("id", "created_at", "grading")
+    newest_first = headlines.values_list("run", "run_created_at", "value")
     return [Graded._make(row) for row in newest_first[:REPLAYED_GRADES]][::-1]

@@ -1,6 +1,7 @@
 """What a grade is, and which band it falls in."""
 
 import re
+from typing import overload
 
 from core.errors import Invalid
 from workflows.models import Band
@@ -22,6 +23,10 @@ def parse_grade(value: object) -> int:
     return value
 
 
+@overload
+def band_of(grade: float) -> Band: ...
+@overload
+def band_of(grade: None) -> None: ...
 def band_of(grade: float | None) -> Band | None:
     if grade is None:
         return None

@@ -38,8 +38,8 @@ def coverage_of(workflow: Workflow, *, share: float, judged_from: datetime | Non
 
     A grade is expected from `judged_from`, or from the first graded run if that was earlier.
     """
-    judged = workflow.runs.filter(grading__isnull=False, is_corrected=False)
-    starts = [*judged.order_by("created_at").values_list("created_at", flat=True)[:1], judged_from]
+    judged = workflow.headlines.filter(is_corrected=False).order_by("run_created_at")
+    starts = [*judged.values_list("run_created_at", flat=True)[:1], judged_from]
     start = min(filter(None, starts), default=None)
     if start is None:
         return Coverage(0, 0, 0)
@@ -49,5 +49,6 @@ def coverage_of(workflow: Workflow, *, share: float, judged_from: datetime | Non
         completed_at__lt=timezone.now() - GRACE,
     )
     size = min(math.ceil(RUNS_LOOKED_AT / share), MOST_RUNS_LOOKED_AT)
-    grades = list(runs.order_by("-created_at", "-id").values_list("grading", flat=True)[:size])
-    return Coverage(len(grades), len(grades) - grades.count(None), len(grades) * share)
+    latest = runs.order_by("-created_at", "-id")
+    grades = list(latest.values_list("headline__value", flat=True)[:size])
+    return Coverage(len(grades), sum(grade is not None for grade in grades), len(grades) * share)

@@ -51,8 +51,13 @@ def as_counted(run: Run) -> AsCounted:
     return AsCounted(run.workflow_id, run.created_at, run.grading)
 
 
+def as_new(run: Run) -> AsCounted:
+    """A run that was only just made has no grade to look up."""
+    return AsCounted(run.workflow_id, run.created_at, None)
+
+
 def retally(
-    brain: Brain, *, added: Iterable[Run] = (), removed: Iterable[Run | AsCounted] = ()
+    brain: Brain, *, added: Iterable[AsCounted] = (), removed: Iterable[AsCounted] = ()
 ) -> None:
     """Count these runs in or out. A changed run is removed as it was and added as it is."""
     changes: defaultdict[tuple[UUID, date], list[int]] = defaultdict(lambda: [0, 0, 0])
@@ -74,7 +79,7 @@ def retally(
 def totals_from_runs(runs: QuerySet[Run], brain: Brain) -> list[DayTotals]:
     """The plain query that the tallies stand in for."""
     days = runs.annotate(day=TruncDate("created_at", tzinfo=brain.zone)).values_list("day")
-    sums = days.annotate(Count("id"), Count("grading"), total=Coalesce(Sum("grading"), 0))
+    sums = days.annotate(Count("id"), Count("headline"), total=Coalesce(Sum("headline__value"), 0))
     return [DayTotals(*row) for row in sums.order_by("day")]
 
 

@@ -1,14 +1,15 @@
 """`max-runs-per-hour`: a run that would pass its workflow's limit waits its turn."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.transactions import atomically
 from runner.failure import RunFailure
-from workflows.models import Origin, Run, Workflow
-from workflows.operations.runs import add_note, queue_run
+from workflows.models import Execution, Origin, Run, Workflow
+from workflows.operations.runs import add_note, locked_by_execution, queue_run
 from workflows.queries.releases import definition_of
 
 HOUR = timedelta(hours=1)
@@ -22,7 +23,9 @@ def admit(run: Run) -> bool:
     recent = _admitted_lately(workflow)
     if recent.count() < limit:
         notes = [note for note in run.notes if note != WAITING_NOTE]
-        run.change(admitted_at=timezone.now(), notes=notes)
+        if notes != run.notes:
+            run.change(notes=notes)
+        run.execution.change(admitted_at=timezone.now())
         return True
     if run.origin == Origin.CHAT:  # Its caller is waiting, so it is told at once.
         raise RunFailure(
@@ -42,14 +45,17 @@ def admit(run: Run) -> bool:
 def bring_turns_forward() -> None:
     """Use room that came early, because the limit was raised or a waiting run was cancelled."""
     for workflow_id in set(_waiting().values_list("workflow_id", flat=True)):
-        _fill_room(_waiting().filter(workflow_id=workflow_id).order_by("created_at"))
+        _fill_room(workflow_id)
 
 
 @atomically
-def _fill_room(queue: QuerySet[Run]) -> None:
+def _fill_room(workflow_id: UUID) -> None:
+    queue = locked_by_execution(workflow=workflow_id, ready_at__gt=timezone.now()).order_by(
+        "created_at"
+    )
     if first := queue.first():
         room = _limit_of(first) - _admitted_lately(first.workflow).count()
-        for run in queue.select_for_update(no_key=True)[: max(room, 0)]:
+        for run in queue[: max(room, 0)]:
             queue_run(run)
 
 
@@ -60,9 +66,9 @@ def _limit_of(run: Run) -> int:
     return (live or definition_of(run.release_id).workflows[code]).max_runs_per_hour
 
 
-def _admitted_lately(workflow: Workflow) -> QuerySet[Run]:
-    return Run.objects.filter(workflow=workflow, admitted_at__gt=timezone.now() - HOUR)
+def _admitted_lately(workflow: Workflow) -> QuerySet[Execution]:
+    return Execution.objects.filter(workflow=workflow, admitted_at__gt=timezone.now() - HOUR)
 
 
-def _waiting() -> QuerySet[Run]:
-    return Run.objects.filter(ready_at__gt=timezone.now())
+def _waiting() -> QuerySet[Execution]:
+    return Execution.objects.filter(ready_at__gt=timezone.now())

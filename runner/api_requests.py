@@ -55,12 +55,12 @@ def _authentication(session: Session, connector: ConnectorSpec) -> dict[str, str
             return {connector.api_key_header.lower(): key}
         return {"authorization": f"Bearer {key}"}
     if connector.auth_type == "caller-jwt":
-        if not session.run.encrypted_caller_jwt:
+        if not session.run.execution.encrypted_caller_jwt:
             raise Invalid(
                 f"The connector {connector.name} forwards the caller's token, and this run has "
                 "none. Pass caller_jwt when starting the run."
             )
-        return {"authorization": f"Bearer {decrypt(session.run.encrypted_caller_jwt)}"}
+        return {"authorization": f"Bearer {decrypt(session.run.execution.encrypted_caller_jwt)}"}
     return {}
 
 

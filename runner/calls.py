@@ -27,9 +27,10 @@ from workflows.operations.runs import hold, park_run
 def take_up(session: Session, call: RequestedCall) -> RemoteCall | None:
     """Answer the call or park the run on it, or else return the request that has to be sent."""
     run = hold(session.claim)
-    awaited = Waiting(cast(Any, run.waiting_for), run.waiting_id) if run.waiting_id else None
+    kind, awaited_id = run.execution.waiting_for, run.execution.waiting_id
+    awaited = Waiting(cast(Any, kind), awaited_id) if awaited_id else None
     if awaited:
-        run.change(waiting_for="", waiting_id=None)
+        run.execution.change(waiting_for="", waiting_id=None)
     attempt = Attempt(session, call)
     try:
         outcome = _carry_out(attempt, run, awaited)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -17,9 +18,9 @@ from engine.runs.finishing import cancel_run, finish_run
 from engine.runs.starting import request_run
 from runner.conversation import Conversation
 from runner.redaction import redaction_for
-from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, StepRole
+from workflows.models import FINISHED_STATUSES, Execution, Origin, Run, RunStatus, StepRole
 from workflows.operations.chats import end_turn
-from workflows.operations.runs import add_step, queue_run
+from workflows.operations.runs import add_step, locked_by_execution, queue_run
 
 # Other runs answer to a task, an eval or a parent, and must not be given new instructions.
 _CONVERSABLE = (Origin.CHAT, Origin.API)
@@ -80,7 +81,7 @@ def stop_turn(*, actor: Actor, run: Run) -> Run:
             tool_call_id=call.id,
             arguments=call.arguments,
         )
-    said = run.draft.get("text", "")
+    said = run.execution.draft.get("text", "")
     if said:
         add_step(run, role=StepRole.ASSISTANT, content=said, finish_reason="stopped")
     run.change(origin=Origin.CHAT)
@@ -112,22 +113,22 @@ def abandon_turn(turn: Turn) -> None:
 
 
 def close_idle_chats() -> None:
-    for run in Run.objects.filter(expires_at__lte=timezone.now()).only("id")[:DUE_AT_ONCE]:
-        _close_if_idle(run)
+    idle = Execution.objects.filter(expires_at__lte=timezone.now())
+    for run_id in idle.values_list("run", flat=True)[:DUE_AT_ONCE]:
+        _close_if_idle(run_id)
 
 
 @atomically
-def _close_if_idle(run: Run) -> None:
-    run = run.locked()
+def _close_if_idle(run_id: UUID) -> None:
     # Only a chat between turns has an expiry: a parked run waits for as long as it takes.
-    if run.expires_at and run.expires_at <= timezone.now():
+    for run in locked_by_execution(expires_at__lte=timezone.now()).filter(id=run_id):
         finish_run(run, response=run.response)
 
 
 def _require_idle(run: Run, purpose: str) -> None:
     if run.is_finished:
         raise Conflict(f"This run is {run.status}, so it cannot {purpose}. Start a new one.")
-    if run.status == RunStatus.AWAITING_INPUT and run.waiting_id:
+    if run.status == RunStatus.AWAITING_INPUT and run.execution.waiting_id:
         raise Conflict(f"This run is waiting for a person's decision, so it cannot {purpose} yet.")
-    if not run.expires_at:
+    if not hasattr(run, "execution") or not run.execution.expires_at:
         raise Conflict(f"This run is still working, so it cannot {purpose}. Wait, or stop it.")

@@ -7,8 +7,8 @@ without storing a step, the fewer such suspects are resumed beside it. A step cl
 from django.db.models import Q, QuerySet
 
 from runner.failure import RunFailure
-from workflows.models import Run
-from workflows.operations.runs import Claim, ready_runs
+from workflows.models import Execution
+from workflows.operations.runs import Claim, ready_executions
 
 MOST_CRASHES = 5
 # How many suspects may be under way at once, by the number of crashes.
@@ -17,19 +17,21 @@ SUSPECTS_AT_ONCE = {2: 16, 3: 1, 4: 1}
 _SUSPECTED = Q(crashes__in=list(SUSPECTS_AT_ONCE))
 
 
-def runs_whose_turn_it_is() -> QuerySet[Run]:
+def executions_whose_turn_it_is() -> QuerySet[Execution]:
     """The ready runs, less the suspects that must wait for others to be cleared."""
-    queue = ready_runs().filter(_SUSPECTED).order_by("crashes", "id").values_list("id", "crashes")
+    queue = (
+        ready_executions().filter(_SUSPECTED).order_by("crashes", "pk").values_list("pk", "crashes")
+    )
     # Read first: a run that is claimed between the two queries then counts twice, not never.
     waiting = list(queue[: max(SUSPECTS_AT_ONCE.values())])
-    held = Run.objects.filter(_SUSPECTED, worker__isnull=False)
+    held = Execution.objects.filter(_SUSPECTED, worker__isnull=False)
     company = list(held.values_list("crashes", flat=True))
     admitted = []
     for run_id, crashes in waiting:
         company.append(crashes)
         if len(company) <= SUSPECTS_AT_ONCE[max(company)]:
             admitted.append(run_id)
-    return ready_runs().filter(~_SUSPECTED | Q(id__in=admitted))
+    return ready_executions().filter(~_SUSPECTED | Q(pk__in=admitted))
 
 
 def refuse_if_deadly(claim: Claim) -> None:

@@ -14,11 +14,18 @@ from core.transactions import atomically
 from engine.runs.finishing import finish_run
 from runner.admission import bring_turns_forward
 from runner.chat import close_idle_chats
-from runner.crashes import refuse_if_deadly, runs_whose_turn_it_is
+from runner.crashes import executions_whose_turn_it_is, refuse_if_deadly
 from runner.failure import RunFailure
 from runner.loop import advance
 from runner.session import Session
-from workflows.operations.runs import ADVANCE_JOB, Claim, ClaimLost, claim_run, hold, ready_runs
+from workflows.operations.runs import (
+    ADVANCE_JOB,
+    Claim,
+    ClaimLost,
+    claim_run,
+    hold,
+    ready_executions,
+)
 
 ERROR_CHARACTERS = 4_000
 
@@ -26,10 +33,10 @@ logger = logging.getLogger(__name__)
 
 
 def _due() -> list[str]:
-    columns = ("id", "attempt", "crashes")
-    ready = ready_runs().values_list(*columns)[:DUE_AT_ONCE]
+    columns = ("run", "attempt", "crashes")
+    ready = ready_executions().values_list(*columns)[:DUE_AT_ONCE]
     if any(crashes for _, _, crashes in ready):
-        ready = runs_whose_turn_it_is().values_list(*columns)[:DUE_AT_ONCE]
+        ready = executions_whose_turn_it_is().values_list(*columns)[:DUE_AT_ONCE]
     return [f"{run_id}/{attempt}" for run_id, attempt, _ in ready]
 
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from core.threads import in_database
 from core.wakeups import listening
 from runner.conversation import mark_of
-from workflows.models import Run, RunStatus, Step, StepRole
+from workflows.models import Execution, Run, RunStatus, Step, StepRole
 
 Event = dict[str, Any]
 
@@ -40,22 +40,31 @@ class _Narrator:
         self._told: dict[str, str] | None = None
 
     def news(self) -> list[Event]:
-        fields = ("status", "step_count", "draft", "error", "waiting_id", "model")
-        run = Run.objects.only(*fields).get(id=self._run_id)
+        fields = (
+            "status",
+            "step_count",
+            "error",
+            "model",
+            "execution__draft",
+            "execution__waiting_id",
+        )
+        run = Run.objects.select_related("execution").only(*fields).get(id=self._run_id)
+        # A run that is reported from elsewhere has no draft, and waits for nothing here.
+        execution = getattr(run, "execution", None) or Execution()
         # No further than the run's own count, so that its draft follows the last step read.
         steps = run.steps.filter(position__gte=self._position, position__lt=run.step_count)
         events = [
             event for step in steps.order_by("position") for event in self._of_step(run, step)
         ]
         self._position = run.step_count
-        if run.draft:
-            events += self._of_reply(run, run.draft)
+        if execution.draft:
+            events += self._of_reply(run, execution.draft)
         self.is_over = not run.is_at_work
         if run.status == RunStatus.FAILED:
             events.append({"type": "error", "message": run.error})
-        elif self.is_over and run.waiting_id:
+        elif self.is_over and execution.waiting_id:
             events.append(
-                {"type": "status", "phase": "waiting", "waitpointId": str(run.waiting_id)}
+                {"type": "status", "phase": "waiting", "waitpointId": str(execution.waiting_id)}
             )
         return events
 

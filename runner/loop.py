@@ -23,7 +23,7 @@ from workflows.operations.runs import add_note, hold
 
 async def advance(session: Session) -> None:
     """Raises ClaimLost once the run is parked or taken away, and RunFailure if it is stuck."""
-    if session.run.callback_url and not session.run.step_count:
+    if session.run.execution.callback_url and not session.run.step_count:
         await vet_callback(session.claim, session.run)
     while remote_call := await in_database(_proceed, session):
         await remote_call()
@@ -32,7 +32,7 @@ async def advance(session: Session) -> None:
 def _proceed(session: Session) -> RemoteCall | None:
     """Make moves until one needs the network, or the run has been let go."""
     conversation, workflow = session.conversation, session.workflow
-    if workflow.calls_model and not session.run.admitted_at and not _open(session):
+    if workflow.calls_model and not session.run.execution.admitted_at and not _open(session):
         return None
     while True:
         session.catch_up()
@@ -96,7 +96,7 @@ def _open(session: Session) -> bool:
         return True
 
     is_open = store()
-    session.run.refresh_from_db(fields=["admitted_at"])
+    session.run.execution.refresh_from_db(fields=["admitted_at"])
     return is_open
 
 

@@ -60,7 +60,8 @@ def redaction_for(run: Run) -> Redaction:
     declared = {each.secret for tool in definition.tools.values() for each in tool.parameters}
     for connector in definition.connectors.values():
         declared |= {connector.api_key_variable, *(d.secret for d in connector.request_defaults)}
-    caller_jwt = run.encrypted_caller_jwt and decrypt(run.encrypted_caller_jwt)
+    encrypted = run.execution.encrypted_caller_jwt if hasattr(run, "execution") else ""
+    caller_jwt = encrypted and decrypt(encrypted)
     return Redaction(run.brain.variables(), declared=declared, others=[caller_jwt, *server_keys()])
 
 

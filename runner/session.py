@@ -29,7 +29,7 @@ class Session:
 
     @classmethod
     def open(cls, claim: Claim) -> Self:
-        run = Run.objects.select_related("brain", "workflow").get(id=claim.run_id)
+        run = Run.objects.select_related("brain", "workflow", "execution").get(id=claim.run_id)
         definition = definition_of(run.release_id)
         if run.workflow.code not in definition.workflows:
             raise RunFailure(f"{run.workflow.code} has no file in this brain. Deploy one first.")

@@ -84,15 +84,15 @@ async def _wait_to_retry(session: Session, trouble: ProviderTrouble, usual_secon
 @atomically
 def _note_retry(session: Session, content: str) -> None:
     run = hold(session.claim)
-    run.change(draft={})
+    run.execution.change(draft={})
     session.write(run, role=StepRole.NOTE, content=content, native={"retry": True})
 
 
 @atomically
 def _store(session: Session, question: Question, reply: Reply, started_at: datetime) -> None:
     run = hold(session.claim)
-    if run.draft:
-        run.change(draft={})
+    if run.execution.draft:
+        run.execution.change(draft={})
     # The last call in a reply that was cut off may be half written, so none of them is made.
     is_cut_off = reply.finish_reason == OUT_OF_TOKENS
     calls = [] if is_cut_off else _with_unique_ids(reply.calls, session.conversation.call_ids)

@@ -71,5 +71,6 @@ async def _show(session: Session, draft: Draft) -> None:
 @atomically
 def _store_draft(session: Session, said: dict[str, str]) -> None:
     run = hold(session.claim)
-    run.change(draft=storable_json({k: session.redaction.start_of(v) for k, v in said.items()}))
+    shown = {kind: session.redaction.start_of(text) for kind, text in said.items()}
+    run.execution.change(draft=storable_json(shown))
     announce(f"draft:{run.id}")

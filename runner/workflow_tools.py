@@ -30,7 +30,7 @@ def start_child(
         origin=Origin.TOOL,
         input="\n\n".join(f"## {name}\n{value}" for name, value in inputs.items()),
         variables=parent.variables | inputs,
-        encrypted_caller_jwt=parent.encrypted_caller_jwt,
+        encrypted_caller_jwt=parent.execution.encrypted_caller_jwt,
         **called_by(parent),
     )
     return Waiting("run", child.id)

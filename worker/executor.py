@@ -11,7 +11,7 @@ from itertools import count
 
 from django.db import InterfaceError, OperationalError
 
-from core.jobs import Execution, Job, working_as
+from core.jobs import Job, RunningJob, working_as
 from core.threads import DatabaseThreads
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def _most_of(job: Job) -> int:
 
 class Executor:
     def __init__(self, worker: str, jobs: Iterable[Job], on_room: Callable[[str], None]) -> None:
-        self.current: dict[str, Execution] = {}
+        self.current: dict[str, RunningJob] = {}
         self._worker = worker
         self._jobs = {job.name: job for job in jobs}
         self._on_room = on_room
@@ -60,7 +60,7 @@ class Executor:
             if self._counts[name] == _most_of(job) * 3 // 4:  # enough room to be worth a query
                 self._on_room(name)
 
-    async def _attempt(self, job: Job, key: str, execution: Execution) -> None:
+    async def _attempt(self, job: Job, key: str, execution: RunningJob) -> None:
         which = {"job": job.name, "key": key}
         try:
             if iscoroutinefunction(job.perform):

@@ -9,8 +9,8 @@ from django.utils import timezone
 from feed.models import DECISION_KINDS, Item, ItemStatus
 from worker.heartbeats import live_workers
 from worker.models import Heartbeat
-from workflows.models import Run
-from workflows.operations.runs import ready_runs
+from workflows.models import Execution
+from workflows.operations.runs import ready_executions
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Gauge:
 
 
 def gauges() -> list[Gauge]:
-    queue = ready_runs().aggregate(count=Count("*"), oldest=Min("ready_at"))
+    queue = ready_executions().aggregate(count=Count("*"), oldest=Min("ready_at"))
     decisions = Item.objects.filter(status=ItemStatus.OPEN, kind__in=DECISION_KINDS).aggregate(
         count=Count("*"), oldest=Min("created_at")
     )
@@ -32,12 +32,12 @@ def gauges() -> list[Gauge]:
         Gauge(
             "runs_waiting_their_turn",
             "Runs held back by max-runs-per-hour.",
-            Run.objects.filter(ready_at__gt=timezone.now()).count(),
+            Execution.objects.filter(ready_at__gt=timezone.now()).count(),
         ),
         Gauge(
             "runs_in_progress",
             "Runs that a worker holds.",
-            Run.objects.filter(worker__isnull=False).count(),
+            Execution.objects.filter(worker__isnull=False).count(),
         ),
         Gauge("waiting_decisions", "Decisions that wait for a person.", decisions["count"]),
         Gauge(

@@ -10,7 +10,7 @@ from collections.abc import Container
 from worker.executor import worker_of
 from worker.heartbeats import forget_dead_workers, live_workers
 from worker.queue import Queue
-from workflows.models import Run
+from workflows.models import Execution
 from workflows.operations.runs import release_runs_of
 
 logger = logging.getLogger(__name__)
@@ -37,5 +37,5 @@ def recover_from_dead_workers(survivor: str, queue: Queue) -> None:
 
 
 def _holders() -> set[str]:
-    held = Run.objects.filter(worker__isnull=False).values_list("worker", flat=True)
+    held = Execution.objects.filter(worker__isnull=False).values_list("worker", flat=True)
     return {holder for holder in held if holder}

@@ -6,7 +6,24 @@ from django.utils import timezone
 from core.references import new_id
 
 
-class Record(models.Model):
+class BaseModel(models.Model):
+    """Writes say whether they add a row or change one, which `save` would have to find out."""
+
+    class Meta:
+        abstract = True
+
+    def insert(self) -> Self:
+        self.save(force_insert=True)
+        return self
+
+    def change(self, **values: Any) -> None:
+        """Store these fields and no others."""
+        for field, value in values.items():
+            setattr(self, field, value)
+        self.save(update_fields=values)
+
+
+class Record(BaseModel):
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -29,13 +46,3 @@ class Record(models.Model):
     def locked(self) -> Self:
         """This record as it stands now, kept from other writers until the transaction ends."""
         return type(self)._default_manager.select_for_update(no_key=True).get(pk=self.pk)
-
-    def insert(self) -> Self:
-        self.save(force_insert=True)
-        return self
-
-    def change(self, **values: Any) -> None:
-        """Store these fields and no others."""
-        for field, value in values.items():
-            setattr(self, field, value)
-        self.save(update_fields=values)

@@ -18,7 +18,7 @@ from engine.runs.evals import start_eval
 from engine.runs.recording import record_run
 from grading.operations import grade_run
 from workflows.filters import RunFilter
-from workflows.models import INCOMPLETE, Band, Run, RunStatus
+from workflows.models import HEADLINE_VALUES, INCOMPLETE, Band, Run, RunStatus
 from workflows.queries.runs import find_run
 
 _LISTED = (
@@ -30,7 +30,9 @@ _LISTING = Listing(
     RunFilter,
     # Decoding each row's notes, only to look for one of them, would be a tenth of the work.
     lambda runs: runs.annotate(
-        start_of_response=RESPONSE_PREVIEW, notes_as_text=Cast("notes", TextField())
+        **HEADLINE_VALUES,
+        start_of_response=RESPONSE_PREVIEW,
+        notes_as_text=Cast("notes", TextField()),
     ).values_list(*_LISTED, named=True),
 )
 

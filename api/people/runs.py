@@ -22,7 +22,8 @@ from workflows.queries.runs import find_run
 
 _RUNS = AcrossBrains(Run, RunFilter)
 _LISTED = (
-    *("id", "reference", "status", "grading", "band", "grading_entry_reference", "created_at"),
+    *("id", "reference", "status", "created_at"),
+    *("headline__value", "headline__band", "headline__entry_reference"),
     *("brain__slug", "workflow__code", "trace_id", "notes"),
 )
 _LAST_STEP = 999_999_999
@@ -65,7 +66,9 @@ class RunsView(PeopleView):
     )
     def get(self, request: Request) -> Response:
         runs = _RUNS.page(request, self.actor)
-        return page_response(request, runs.select_related("brain", "workflow").only(*_LISTED), _row)
+        return page_response(
+            request, runs.select_related("brain", "workflow", "headline").only(*_LISTED), _row
+        )
 
 
 class RunView(PeopleView):

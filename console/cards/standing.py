@@ -95,7 +95,7 @@ def _followed_by_run(decided: str, run: Run) -> Standing:
     if run.is_parked:
         awaited = "a person" if run.status == RunStatus.AWAITING_INPUT else "another run"
         return Standing(f"{decided}The run is waiting for {awaited}.", "orange", "", True)
-    if run.worker or run.ready_at:
-        doing = "under way" if run.worker else "queued"
+    if run.execution.worker or run.execution.ready_at:
+        doing = "under way" if run.execution.worker else "queued"
         return Standing(f"{decided}The run is {doing}.", "accent", is_in_progress=True)
     return Standing(f"{decided}The run has replied.", "green", run.response)

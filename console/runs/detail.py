@@ -36,14 +36,15 @@ class RunPage(Page):
     def find_run(self, name: str) -> Run:
         """The run, with only the start of each text that may be long."""
         starts = {f"{text}_start": Left(text, _TEXT_CHARACTERS + 1) for text in _TEXTS}
-        runs = Run.objects.select_related("workflow").defer(*_TEXTS, "frozen").annotate(**starts)
-        return self.find(runs, name)
+        runs = Run.objects.select_related("workflow", "execution", "headline")
+        return self.find(runs.defer(*_TEXTS, "frozen").annotate(**starts), name)
 
     def progress(self, run: Run) -> dict[str, Any]:
         """What decides whether a page that is following the run has anything new to show."""
         count = step_count(run)
         is_being_graded = run.evals.exclude(status__in=FINISHED_STATUSES).exists()
-        state = (run.status, count, run.waiting_id, run.grading, run.is_corrected, is_being_graded)
+        awaited_id = run.execution.waiting_id if hasattr(run, "execution") else None
+        state = (run.status, count, awaited_id, run.grading, run.is_corrected, is_being_graded)
         return {
             "run": run,
             "count": count,
@@ -84,11 +85,11 @@ class RunPage(Page):
         }
 
     def _awaited_url(self, run: Run) -> str:
-        if run.waiting_id is None:
+        if not run.is_parked:
             return ""
-        if run.waiting_for != Awaited.WAITPOINT:
-            return self.url(run.waiting_for, run.waiting_id)
-        items = items_of_source(self.actor, str(run.waiting_id))
+        if run.execution.waiting_for != Awaited.WAITPOINT:
+            return self.url(run.execution.waiting_for, run.execution.waiting_id)
+        items = items_of_source(self.actor, str(run.execution.waiting_id))
         item_id = items.values_list("id", flat=True).first()
         return self.url("item", item_id) if item_id else ""
 

@@ -11,7 +11,7 @@ from console.views import PAGE_SIZE, Page
 from core.paging import page_of
 from grading.scale import GREEN_FROM, HIGHEST, ORANGE_FROM
 from workflows.filters import RunFilter
-from workflows.models import INCOMPLETE, Band, Origin, Run, RunStatus, Workflow
+from workflows.models import HEADLINE_VALUES, INCOMPLETE, Band, Origin, Run, RunStatus, Workflow
 
 _OPENING_CHARACTERS = 140
 _MOST_CHOICES = 200
@@ -61,7 +61,8 @@ def run_rows(runs: QuerySet[Run]) -> QuerySet[Run, Any]:
     """What a row of the list shows, without any body."""
     rows: QuerySet[Run, Any] = runs.values(
         *("id", "reference", "created_at", "started_at", "completed_at", "status", "cancelled"),
-        *("grading", "band", "grading_entry_reference", "is_corrected", "cost", "notes"),
+        *("cost", "notes"),
+        **HEADLINE_VALUES,
         tokens=F("input_tokens") + F("output_tokens"),
         workflow_name=Left("workflow__name", _OPENING_CHARACTERS),
         opening=Left("input", _OPENING_CHARACTERS),
@@ -110,5 +111,5 @@ class RunList(RunListing):
 class RunExport(RunListing):
     def get(self, request: HttpRequest) -> StreamingHttpResponse:
         columns = list(_EXPORTED.values())
-        rows = self.run_filter().matching().values("id", *columns)
+        rows = self.run_filter().matching().annotate(**HEADLINE_VALUES).values("id", *columns)
         return csv_download("runs", rows, list(_EXPORTED), lambda run: map(run.get, columns))

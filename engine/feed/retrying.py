@@ -32,7 +32,7 @@ def retry_run(*, actor: Actor, run: Run) -> dict[str, str]:
             code=run.workflow.code,
             message=run.input,
             variables=run.variables,
-            callback_url=run.callback_url,
+            callback_url=run.execution.callback_url,
         )
     return {"new_run_id": str(again.id), "new_run_reference": again.reference}
 

@@ -34,7 +34,7 @@ def track_record_of(request: ApprovalRequest) -> TrackRecord:
     rows = decided.values("status", "edited", "trace_id", done_in=Coalesce("task__run", "run"))
     latest = list(rows.order_by("-decided_at")[:RECORD_LENGTH])
     approved = [row for row in latest if row["status"] == RequestStatus.APPROVED]
-    graded = Run.objects.filter(grading__isnull=False).values_list("id", "grading")
+    graded = Run.objects.filter(headline__isnull=False).values_list("id", "headline__value")
     ours = graded.filter(id__in={row["done_in"] for row in approved})
     traced = graded.filter(brain=request.brain_id, trace_id__in={r["trace_id"] for r in approved})
     grades = [grade for _, grade in ours.union(traced) if grade is not None]

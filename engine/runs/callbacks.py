@@ -48,7 +48,9 @@ async def vet_callback(claim: Claim, run: Run) -> None:
     allowed_hosts = await in_database(allowed_hosts_of, run)
     try:
         with suppress(Unreachable):  # The name may resolve by the time the run ends.
-            await asyncio.to_thread(check_address, run.callback_url, allowed_hosts=allowed_hosts)
+            await asyncio.to_thread(
+                check_address, run.execution.callback_url, allowed_hosts=allowed_hosts
+            )
     except UnsafeAddress as refusal:
         await in_database(_refuse, claim, refusal)
         raise ClaimLost from None
@@ -57,28 +59,31 @@ async def vet_callback(claim: Claim, run: Run) -> None:
 @atomically
 def _refuse(claim: Claim, refusal: UnsafeAddress) -> None:
     run = hold(claim)
-    report_refused_address(run, run.callback_url, "a callback", reason=str(refusal))
-    run.change(callback_url="")
+    report_refused_address(run, run.execution.callback_url, "a callback", reason=str(refusal))
+    run.execution.change(callback_url="")
     finish_run(run, error=f"The callbackUrl was refused. {refusal}")
 
 
 def _due_runs() -> QuerySet[Run]:
-    return Run.objects.filter(callback_due_at__lte=timezone.now()).order_by("callback_due_at")
+    due = Run.objects.filter(execution__callback_due_at__lte=timezone.now())
+    return due.order_by("execution__callback_due_at")
 
 
 def _due() -> list[str]:
-    due = _due_runs().values_list("id", "callback_attempts")[:DUE_AT_ONCE]
+    due = _due_runs().values_list("id", "execution__callback_attempts")[:DUE_AT_ONCE]
     return [f"{run_id}/{attempts}" for run_id, attempts in due]
 
 
 async def _perform(key: str) -> None:
     run_id = UUID(key.partition("/")[0])
-    run = await in_database(_due_runs().select_related("brain").filter(id=run_id).first)
+    run = await in_database(
+        _due_runs().select_related("brain", "execution").filter(id=run_id).first
+    )
     if run is None:
         return
     status = "complete" if run.status == RunStatus.COMPLETED else "failed"
     call = signed_call(
-        run.callback_url,
+        run.execution.callback_url,
         secret=await in_database(_secret_of, run.brain),
         message_id=str(run.id),
         event={"runId": str(run.id), "status": status},
@@ -97,7 +102,7 @@ async def _perform(key: str) -> None:
 @atomically
 def _record_attempt(run: Run, problem: SignalboxError | None) -> None:
     run = run.locked()
-    tries = run.callback_attempts
+    tries = run.execution.callback_attempts
     retry_at = None
     if isinstance(problem, Unreachable) and tries < len(RETRY_SECONDS):
         retry_at = timezone.now() + timedelta(seconds=RETRY_SECONDS[tries])
@@ -105,8 +110,8 @@ def _record_attempt(run: Run, problem: SignalboxError | None) -> None:
         logger.warning("The callback of run %s was not delivered. %s", run.id, problem)
         add_note(run, f"The callback was not delivered. {problem}")
     if isinstance(problem, UnsafeAddress):
-        report_refused_address(run, run.callback_url, "a callback", reason=str(problem))
-    run.change(callback_attempts=tries + 1, callback_due_at=retry_at)
+        report_refused_address(run, run.execution.callback_url, "a callback", reason=str(problem))
+    run.execution.change(callback_attempts=tries + 1, callback_due_at=retry_at)
 
 
 JOBS = (Job(CALLBACK_JOB, _due, _perform),)

@@ -12,7 +12,7 @@ from core.errors import Invalid
 from core.text import checked_text, storable
 from core.transactions import atomically
 from engine.runs.finishing import follow_up
-from grading.tallies import retally
+from grading.tallies import as_new, retally
 from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
 from workflows.operations.marks import note_outside_version
 from workflows.queries.workflows import workflow_coded
@@ -57,7 +57,7 @@ def record_run(
     if version:
         note_outside_version(workflow=run.workflow, version=version, at=created_at)
     follow_up(run)
-    retally(run.brain, added=[run])
+    retally(run.brain, added=[as_new(run)])
     return run
 
 

@@ -15,8 +15,8 @@ from core.errors import Conflict, Forbidden, NotFound
 from core.text import checked_text
 from core.transactions import atomically
 from core.wakeups import announce
-from grading.tallies import retally
-from workflows.models import Origin, Run, Workflow
+from grading.tallies import as_new, retally
+from workflows.models import Execution, Origin, Run, Workflow
 from workflows.operations.runs import ADVANCE_JOB
 from workflows.queries.releases import definition_of
 from workflows.queries.workflows import find_workflow
@@ -61,7 +61,14 @@ def request_run(
 
 @atomically
 def start_run(
-    *, actor: Actor, workflow: Workflow, release_id: UUID | None, origin: Origin, **values: Any
+    *,
+    actor: Actor,
+    workflow: Workflow,
+    release_id: UUID | None,
+    origin: Origin,
+    callback_url: str = "",
+    encrypted_caller_jwt: str = "",
+    **values: Any,
 ) -> Run:
     """Queue the workflow as that release defines it. The caller has checked the actor."""
     spec = definition_of(release_id).workflows.get(workflow.code)
@@ -75,11 +82,17 @@ def start_run(
         release_id=release_id,
         version=str(spec.version),
         origin=origin,
-        ready_at=timezone.now(),
         **values,
     ).insert()
+    Execution(
+        run=run,
+        workflow=workflow,
+        ready_at=timezone.now(),
+        callback_url=callback_url,
+        encrypted_caller_jwt=encrypted_caller_jwt,
+    ).insert()
     record_event(actor=actor, subject=run, verb="started", workflow=workflow.code)
-    retally(workflow.brain, added=[run])
+    retally(workflow.brain, added=[as_new(run)])
     announce("work", ADVANCE_JOB)
     return run
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, prefetch_related_objects
 from django.utils import timezone
 
 from accounts.actor import Actor
 from core.bulk import insert_all
 from core.text import storable
 from engine.runs.recording import workflow_reported_to
-from grading.tallies import as_counted, retally
+from grading.tallies import as_counted, as_new, retally
 from traces.queries.spans import stored_spans
 from traces.spans.conversation import answer_in, question_in
 from traces.spans.facts import Facts
 from traces.spans.outline import Outline
 from traces.spans.records import Span, moment
-from workflows.models import INCOMPLETE, Origin, Run, RunStatus, Workflow
+from workflows.models import INCOMPLETE, Headline, Origin, Run, RunStatus, Workflow
 from workflows.operations.marks import note_outside_version
 
 PAUSED = "The agent paused for a person. If it carried on, it did so in another trace."
@@ -61,6 +61,7 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
     """The caller has locked the traces and stored the spans."""
     brain = actor.own_brain
     existing = locked_runs(actor, [each.trace_id for each in arrivals if each.earlier])
+    prefetch_related_objects(list(existing.values()), "headline")
     arrivals = [each for each in arrivals if each.outline.is_run or each.trace_id in existing]
     workflows = _workflows_named(actor, {each.outline.name for each in arrivals})
     runs, as_they_were = [], []
@@ -74,10 +75,14 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
         _quote(run, arrival)
         runs.append(run)
     save_runs(runs)
+    for run in existing.values():
+        if run.grading is not None:
+            run.headline.change(**Headline.repeated_from(run))
     note_versions([run for run in runs if run.is_finished])
     if left := {run.workflow_id for run in as_they_were} - {run.workflow_id for run in runs}:
         _retire_if_unused(left)
-    retally(brain, added=runs, removed=as_they_were)
+    as_they_are = [as_counted(run) if run.trace_id in existing else as_new(run) for run in runs]
+    retally(brain, added=as_they_are, removed=as_they_were)
 
 
 def locked_runs(actor: Actor, trace_ids: Collection[str]) -> dict[str, Run]:

@@ -175,7 +175,7 @@ def _requests(owner, assignee):
     asking = request_run(actor=agent, code="WF-SORT")
     question = NewRequest(key="question", title=PRIVATE, body=PRIVATE, type=RequestType.INPUT)
     asked = park_on(ToolCall(actor_of(asking), asking), question)
-    asking.change(waiting_for=asked.kind, waiting_id=asked.id, ready_at=None)
+    asking.execution.change(waiting_for=asked.kind, waiting_id=asked.id, ready_at=None)
     names["parked_run"] = asking.reference
     names["question"] = Item.objects.get(source_id=asked.id).id
     for name, role in (("message", ""), ("archived", ""), ("admins_message", Role.ADMIN)):

@@ -25,7 +25,7 @@ from inbox.models import Entry, Task
 from inbox.operations.tasks import retry_task
 from tests.support.tenants import deploy_files, workflow
 from tests.support.work import sweep, work
-from workflows.models import Run
+from workflows.models import Headline, Run
 
 APPROVALS_NEEDED = {"AUTO": 0, "ONE": 1, "TWO": 2}
 ENDINGS = {"COMPLETED", "FAILED", "CANCELLED"}
@@ -221,7 +221,7 @@ class History(RuleBasedStateMachine):
         else:
             with pytest.raises(Conflict):
                 clear_correction(actor=manager, run_name=run.id)
-        counted = dict(Run.objects.exclude(grading=None).values_list("id", "grading"))
+        counted = dict(Headline.objects.values_list("run", "value"))
         assert counted == self.judged | self.corrected
 
     @invariant()

@@ -8,7 +8,7 @@ from grading.statistics import Sample, interval_of_difference
 from inbox.models import Entry
 from tests.support.graded import around, days_ago, graded_runs
 from tests.support.tenants import workflow
-from workflows.models import Release, Run, Workflow
+from workflows.models import Headline, Release, Workflow
 
 
 @pytest.fixture
@@ -130,7 +130,7 @@ def test_runs_of_the_version_that_an_agent_went_back_to_do_not_count_for_the_bad
     version("1", 9, [80, 90] * 10)
     version("2", 7, [40, 50] * 5)
     gone_back = graded_runs(Workflow.objects.get().brain, "agent", [80, 90] * 99, start=days_ago(5))
-    Run.objects.filter(id__in=[run.id for run in gone_back]).update(version="1")
+    Headline.objects.filter(run__in=gone_back).update(version="1")
 
     change = changes(api)["2"]
 

@@ -16,7 +16,7 @@ from engine.runs.recording import record_run
 from grading.models import DailyTally
 from grading.operations import clear_correction, correct_grade, grade_run
 from grading.queries import daily_grades
-from grading.tallies import recount_after_zone_changes, retally
+from grading.tallies import as_counted, recount_after_zone_changes, retally
 from tests.support.racing import at_once
 from workflows.models import Run, Workflow
 
@@ -59,7 +59,7 @@ def do_something(chance, member, *, may_delete):
     elif roll < 0.95 or not may_delete:
         recount_after_zone_changes()
     else:
-        retally(actor.brain, removed=[run])
+        retally(actor.brain, removed=[as_counted(run)])
         run.grades.all().delete()
         run.delete()
 

@@ -33,7 +33,8 @@ def test_the_run_parks_and_then_sends_exactly_what_was_shown(refund, run, model,
     model.script(call("refund", amount="$10.90", sly=1) + call("list_users"), say("Refunded."))
     parked = run()
     sweep("close idle chats")
-    assert (parked.status, parked.worker, parked.expires_at) == ("AwaitingInput", None, None)
+    execution = parked.execution
+    assert (parked.status, execution.worker, execution.expires_at) == ("AwaitingInput", None, None)
     assert (ApprovalRequest.objects.get().arguments, service.requests) == ({"amount": 10}, [])
 
     decide("approve")

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from inbox.models import Entry
 from tests.support.scripted_model import fail
-from workflows.models import Run
+from workflows.models import Execution
 
 
 def test_a_callback_is_signed_with_the_brains_own_secret(
@@ -32,7 +32,7 @@ def test_a_callback_is_retried_until_it_arrives(agent, run, work, model, service
     service.respond = lambda request: answers.pop(0)
     run(callbackUrl=service.url)
     for _ in range(4):
-        Run.objects.exclude(callback_due_at=None).update(callback_due_at=timezone.now())
+        Execution.objects.exclude(callback_due_at=None).update(callback_due_at=timezone.now())
         work()
     assert [request.json["status"] for request in service.requests] == ["failed"] * 3
     assert len({request.headers["Webhook-Id"] for request in service.requests}) == 1
@@ -42,7 +42,7 @@ def test_a_callback_that_the_receiver_refuses_leaves_a_note_on_a_completed_run(a
     agent(model="none")
     service.respond = lambda request: (410, "")
     done = run(callbackUrl=service.url)
-    assert (done.status, done.callback_due_at) == ("Completed", None)
+    assert (done.status, done.execution.callback_due_at) == ("Completed", None)
     assert "status 410" in done.notes[0]
 
 

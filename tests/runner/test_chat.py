@@ -11,7 +11,7 @@ from tests.support.runs import read_stream, start, steps
 from tests.support.scripted_model import API_KEY, call, fail, say
 from tests.support.tenants import workflow
 from tests.support.work import sweep
-from workflows.models import Run
+from workflows.models import Execution, Run
 
 EVAL = workflow("EVAL", type="TRIGGERED", trigger="workflowrun:complete", trigger_mode="automatic")
 
@@ -94,8 +94,10 @@ def test_an_idle_chat_closes_after_its_timeout(agent, talk, model):
     model.script(say("Hello."))
     talk("Hi")
     sweep("close idle chats")
-    assert timedelta(minutes=4) < chat().expires_at - timezone.now() <= timedelta(minutes=5)
-    Run.objects.update(expires_at=timezone.now())
+    assert (
+        timedelta(minutes=4) < chat().execution.expires_at - timezone.now() <= timedelta(minutes=5)
+    )
+    Execution.objects.update(expires_at=timezone.now())
     sweep("close idle chats")
     assert chat().status == "Completed"
 

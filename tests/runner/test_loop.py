@@ -9,7 +9,7 @@ from tests.support.runs import OPENAI, start, steps
 from tests.support.scripted_model import Call, Reply, call, say, turns
 from tests.support.tenants import workflow
 from tests.support.work import sweep
-from workflows.models import Run
+from workflows.models import Execution, Run
 
 FINDING = {"title": "Slow", "body": "It was slow.", "routing_type": "SYSTEM_CHANGE"}
 
@@ -159,7 +159,7 @@ def test_a_workflow_that_calls_itself_is_stopped_at_its_depth(agent, run, model)
 
 def an_hour_passes():
     hour = timedelta(hours=1)
-    Run.objects.update(admitted_at=F("admitted_at") - hour, ready_at=F("ready_at") - hour)
+    Execution.objects.update(admitted_at=F("admitted_at") - hour, ready_at=F("ready_at") - hour)
 
 
 def statuses():

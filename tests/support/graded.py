@@ -9,8 +9,8 @@ from accounts.actor import Actor
 from engine.runs.recording import workflow_reported_to
 from grading.models import Grade
 from grading.scale import band_of
-from grading.tallies import retally
-from workflows.models import Run
+from grading.tallies import recount
+from workflows.models import Headline, Run
 
 
 def days_ago(days):
@@ -27,14 +27,15 @@ def graded_runs(brain, code, grades, *, start):
     workflow = workflow_reported_to(Actor.system(brain), code)
     times = [start + timedelta(seconds=second) for second in range(len(grades))]
     shared = {"brain": brain, "workflow": workflow, "origin": "recorded", "status": "Completed"}
-    runs = Run.objects.bulk_create(
-        Run(grading=grade, band=band_of(grade), created_at=at, completed_at=at, **shared)
-        for grade, at in zip(grades, times, strict=True)
+    runs = Run.objects.bulk_create(Run(created_at=at, completed_at=at, **shared) for at in times)
+    headlines = Headline.objects.bulk_create(
+        Headline(run=run, value=grade, band=band_of(grade), **Headline.repeated_from(run))
+        for run, grade in zip(runs, grades, strict=True)
+        if grade is not None
     )
     Grade.objects.bulk_create(
-        Grade(brain=brain, run=run, source="judge", value=run.grading, given_by="judge")
-        for run in runs
-        if run.grading is not None
+        Grade(brain=brain, run=each.run, source="judge", value=each.value, given_by="judge")
+        for each in headlines
     )
-    retally(brain, added=runs)
+    recount(workflow.id)
     return runs

@@ -9,7 +9,7 @@ from tests.support.runs import OPENAI
 from tests.support.scripted_model import call, say
 from tests.support.server import eventually
 from tests.support.tenants import workflow
-from workflows.models import Run
+from workflows.models import Execution, Run
 
 SETTLED = {"COMPLETED", "FAILED", "CANCELLED"}
 
@@ -108,5 +108,5 @@ def ledger():
 
 
 def busy_processes():
-    holders = Run.objects.filter(worker__isnull=False).values_list("worker", flat=True)
+    holders = Execution.objects.filter(worker__isnull=False).values_list("worker", flat=True)
     return [int(holder.split(":")[-2]) for holder in holders]

@@ -5,7 +5,7 @@ import pytest
 from core.errors import NotFound
 from tests.support.otlp import Trace, event, said, send_logs, send_spans, settle
 from traces.queries.transcript import full_step, step_count, steps_of
-from workflows.models import Run, Workflow
+from workflows.models import Execution, Run, Workflow
 from workflows.operations.runs import add_step
 
 LOOKUP = {"type": "tool_call", "id": "c1", "name": "lookup", "arguments": {"order": 7}}
@@ -191,6 +191,7 @@ def run_saying(request, api, brain):
     def ours(texts):
         workflow = Workflow.objects.create(brain=brain, code="WF")
         run = Run.objects.create(brain=brain, workflow=workflow, origin="api")
+        Execution.objects.create(run=run, workflow=workflow)
         for text in texts:
             add_step(run, role="user", content=text)
         return run

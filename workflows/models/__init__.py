@@ -1,9 +1,9 @@
+from workflows.models.executions import Awaited, Execution
 from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
+from workflows.models.headlines import HEADLINE_VALUES, Band, Headline
 from workflows.models.runs import (
     FINISHED_STATUSES,
     INCOMPLETE,
-    Awaited,
-    Band,
     Origin,
     Run,
     RunStatus,
@@ -14,11 +14,14 @@ from workflows.models.runs import (
 
 __all__ = [
     "FINISHED_STATUSES",
+    "HEADLINE_VALUES",
     "INCOMPLETE",
     "Awaited",
     "Band",
     "BrainFile",
+    "Execution",
     "FileVersion",
+    "Headline",
     "Origin",
     "Release",
     "ReleaseCause",

@@ -5,7 +5,6 @@ from django.db import models
 
 from accounts.models import BrainRecord, Record, ReferencedRecord
 from core.limits import CODE_CHARACTERS
-from core.references import REFERENCE_LENGTH
 
 
 class Workflow(BrainRecord):
@@ -50,25 +49,15 @@ class Origin(models.TextChoices):
     TRACE = "trace"
 
 
-class Awaited(models.TextChoices):
-    WAITPOINT = "waitpoint"
-    RUN = "run"
-    TASK = "task"
-
-
-class Band(models.TextChoices):
-    GREEN = "green"
-    ORANGE = "orange"
-    RED = "red"
-
-
-def _index_where_set(name: str, field: str, *others: str) -> models.Index:
-    """Most runs are finished and have nothing in these columns, so the index stays small."""
+def index_where_set(name: str, field: str, *others: str) -> models.Index:
+    """Most rows have nothing in this column, so the index stays small."""
     condition = models.Q(**{f"{field}__isnull": False})
     return models.Index(fields=list(others or [field]), name=name, condition=condition)
 
 
 class Run(ReferencedRecord):
+    """What was asked and what came of it. It may have an `Execution` and a `Headline`."""
+
     workflow = models.ForeignKey(Workflow, models.PROTECT, related_name="runs", db_index=False)
     status = models.CharField(max_length=16, choices=RunStatus, default=RunStatus.QUEUED)
     origin = models.CharField(max_length=10, choices=Origin)
@@ -107,32 +96,6 @@ class Run(ReferencedRecord):
     # The other call trees that led to this run.
     caused_by = models.JSONField(default=list)
 
-    # Set while the run waits for a worker, and later than now while it waits its turn.
-    ready_at = models.DateTimeField(null=True)
-    worker = models.CharField(max_length=100, null=True)  # noqa: DJ001
-    # Rises whenever the run changes hands, which voids the previous claim.
-    attempt = models.PositiveIntegerField(default=0)
-    # How many workers have died holding it since it last got any further.
-    crashes = models.PositiveSmallIntegerField(default=0)
-    waiting_for = models.CharField(max_length=10, choices=Awaited, blank=True)
-    waiting_id = models.UUIDField(null=True)
-    # When an idle chat closes.
-    expires_at = models.DateTimeField(null=True)
-    # When it began to count towards its workflow's `max-runs-per-hour`.
-    admitted_at = models.DateTimeField(null=True)
-    # The `text` and `thinking` so far of a reply that is being streamed.
-    draft = models.JSONField(default=dict)
-    callback_url = models.TextField(blank=True)
-    callback_due_at = models.DateTimeField(null=True)
-    callback_attempts = models.PositiveSmallIntegerField(default=0)
-    encrypted_caller_jwt = models.TextField(blank=True)
-
-    # The grade that counts, copied here by `grading` so that lists need no join.
-    grading = models.PositiveSmallIntegerField(null=True)
-    band = models.CharField(max_length=6, choices=Band, null=True)  # noqa: DJ001
-    grading_entry_reference = models.CharField(max_length=REFERENCE_LENGTH, blank=True)
-    is_corrected = models.BooleanField(default=False)
-
     class Meta(ReferencedRecord.Meta):
         constraints = [
             *ReferencedRecord.Meta.constraints,
@@ -151,22 +114,9 @@ class Run(ReferencedRecord):
                 fields=["brain", "workflow", "status", "created_at", "id"],
                 name="runs_by_workflow_status",
             ),
-            _index_where_set("runs_by_band", "band", "brain", "band", "created_at", "id"),
-            _index_where_set("runs_graded", "grading", "workflow", "created_at", "id", "grading"),
-            models.Index(
-                fields=["workflow", "created_at"],
-                condition=models.Q(is_corrected=True),
-                name="runs_corrected",
-            ),
-            _index_where_set("runs_ready", "ready_at"),
-            _index_where_set("runs_of_worker", "worker"),
-            _index_where_set("runs_waiting", "waiting_id"),
-            _index_where_set("runs_expiring", "expires_at"),
-            _index_where_set("runs_admitted", "admitted_at", "workflow", "admitted_at"),
-            _index_where_set("runs_calling_back", "callback_due_at"),
-            _index_where_set("runs_of_parent", "parent"),
-            _index_where_set("runs_of_tree", "root_id"),
-            _index_where_set("runs_of_subject", "subject"),
+            index_where_set("runs_of_parent", "parent"),
+            index_where_set("runs_of_tree", "root_id"),
+            index_where_set("runs_of_subject", "subject"),
         ]
 
     @property
@@ -179,7 +129,23 @@ class Run(ReferencedRecord):
 
     @property
     def is_parked(self) -> bool:
-        return self.waiting_id is not None and self.ready_at is None and self.worker is None
+        return hasattr(self, "execution") and self.execution.is_parked
+
+    @property
+    def grading(self) -> int | None:
+        return self.headline.value if hasattr(self, "headline") else None
+
+    @property
+    def band(self) -> str | None:
+        return self.headline.band if hasattr(self, "headline") else None
+
+    @property
+    def grading_entry_reference(self) -> str:
+        return self.headline.entry_reference if hasattr(self, "headline") else ""
+
+    @property
+    def is_corrected(self) -> bool:
+        return hasattr(self, "headline") and self.headline.is_corrected
 
 
 class StepRole(models.TextChoices):

@@ -12,10 +12,9 @@ from workflows.queries.releases import definition_of
 def end_turn(run: Run, *, response: str) -> None:
     """Leave a locked run open for the next message, until it has been idle for too long."""
     minutes = definition_of(run.release_id).workflows[run.workflow.code].session_timeout
+    run.change(status=RunStatus.AWAITING_INPUT, response=response)
     let_go(
         run,
-        status=RunStatus.AWAITING_INPUT,
-        response=response,
         expires_at=timezone.now() + timedelta(minutes=minutes),
         waiting_for="",
         waiting_id=None,

@@ -5,14 +5,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from core.text import storable, storable_json
 from core.transactions import atomically
 from core.wakeups import announce
-from workflows.models import FINISHED_STATUSES, Awaited, Run, RunStatus, Step
+from workflows.models import FINISHED_STATUSES, Awaited, Execution, Run, RunStatus, Step
 
 ADVANCE_JOB = "advance run"
 CALLBACK_JOB = "send callback"
@@ -29,41 +28,39 @@ class ClaimLost(Exception):
     """The run was stopped or handed to another worker. Whoever held it must write no more."""
 
 
-def ready_runs() -> QuerySet[Run]:
-    return Run.objects.filter(ready_at__lte=timezone.now()).order_by("ready_at")
+def ready_executions() -> QuerySet[Execution]:
+    return Execution.objects.filter(ready_at__lte=timezone.now()).order_by("ready_at")
+
+
+def locked_by_execution(**conditions: Any) -> QuerySet[Run]:
+    """The runs whose executions meet these conditions, and still do once both rows are locked."""
+    runs = Run.objects.filter(**{f"execution__{name}": each for name, each in conditions.items()})
+    return runs.select_related("execution").select_for_update(no_key=True)
 
 
 @atomically
 def claim_run(run_id: UUID, *, attempt: int, worker: str) -> Claim | None:
     """Take a ready run that has not changed hands since. Of two workers that try, one gets it."""
-    taken = (
-        ready_runs()
-        .filter(id=run_id, attempt=attempt)
-        .update(
-            status=RunStatus.RUNNING,
-            worker=worker,
-            ready_at=None,
-            attempt=F("attempt") + 1,
-            started_at=Coalesce("started_at", Value(timezone.now())),
-        )
-    )
-    if not taken:
-        return None
-    announce(f"run:{run_id}")
-    return Claim(run_id, attempt + 1, Run.objects.values_list("crashes", flat=True).get(id=run_id))
+    now = timezone.now()
+    ready = locked_by_execution(attempt=attempt, ready_at__lte=now).filter(id=run_id)
+    for run in ready.only("started_at", "execution__crashes"):
+        run.change(status=RunStatus.RUNNING, started_at=run.started_at or now)
+        run.execution.change(worker=worker, ready_at=None, attempt=attempt + 1)
+        announce(f"run:{run_id}")
+        return Claim(run_id, attempt + 1, run.execution.crashes)
+    return None
 
 
 def hold(claim: Claim) -> Run:
     """Lock the run for the rest of the transaction, if this claim still stands."""
-    held = Run.objects.filter(id=claim.run_id, attempt=claim.attempt)
-    for run in held.select_for_update(no_key=True):
+    for run in locked_by_execution(attempt=claim.attempt).filter(id=claim.run_id):
         return run
     raise ClaimLost
 
 
 def check_claim(claim: Claim) -> None:
     """Like `hold`, for a worker that has nothing to write and so takes no lock."""
-    if not Run.objects.filter(id=claim.run_id, attempt=claim.attempt).exists():
+    if not Execution.objects.filter(run=claim.run_id, attempt=claim.attempt).exists():
         raise ClaimLost
 
 
@@ -72,11 +69,12 @@ def add_step(run: Run, **fields: Any) -> Step:
     step = Step(run=run, position=run.step_count, **storable_json(fields)).insert()
     run.change(
         step_count=run.step_count + 1,
-        crashes=0,
         input_tokens=run.input_tokens + step.input_tokens,
         output_tokens=run.output_tokens + step.output_tokens,
         cost=run.cost if step.cost is None else (run.cost or 0) + step.cost,
     )
+    if run.execution.crashes:
+        run.execution.change(crashes=0)
     announce(f"run:{run.id}")
     return step
 
@@ -93,65 +91,62 @@ def park_run(run: Run, *, waiting_for: str, waiting_id: UUID) -> None:
     Call it in the transaction that makes the awaited thing, so that no wake-up can come first.
     """
     needs_person = waiting_for == Awaited.WAITPOINT
-    let_go(
-        run,
-        status=RunStatus.AWAITING_INPUT if needs_person else RunStatus.RUNNING,
-        waiting_for=waiting_for,
-        waiting_id=waiting_id,
-    )
+    run.change(status=RunStatus.AWAITING_INPUT if needs_person else RunStatus.RUNNING)
+    let_go(run, waiting_for=waiting_for, waiting_id=waiting_id)
 
 
 def queue_run(run: Run, *, at: datetime | None = None) -> None:
     """Hand a locked run to whichever worker is free, now or at a later time."""
-    let_go(run, status=RunStatus.QUEUED, ready_at=at or timezone.now())
+    run.change(status=RunStatus.QUEUED)
+    let_go(run, ready_at=at or timezone.now())
     announce("work", ADVANCE_JOB)
 
 
 def end_run(run: Run, *, response: str = "", error: str = "", cancelled: bool = False) -> None:
     """Close a locked run. Part of `engine.runs.finish_run`, which does all that follows."""
-    let_go(
-        run,
+    run.change(
         status=RunStatus.FAILED if error else RunStatus.COMPLETED,
         response=storable(response),
         error=storable(error),
         cancelled=cancelled,
         completed_at=timezone.now(),
-        waiting_for="",
-        waiting_id=None,
-        encrypted_caller_jwt="",
-        callback_due_at=timezone.now() if run.callback_url else None,
     )
-    if run.callback_url:
+    if not hasattr(run, "execution"):
+        announce(f"run:{run.id}")
+        return
+    due_at = run.completed_at if run.execution.callback_url else None
+    let_go(run, waiting_for="", waiting_id=None, encrypted_caller_jwt="", callback_due_at=due_at)
+    if due_at:
         announce("work", CALLBACK_JOB)
 
 
 def let_go(run: Run, **values: Any) -> None:
-    """Change a locked run, voiding any claim on it."""
-    unheld = {"worker": None, "ready_at": None, "expires_at": None, "attempt": run.attempt + 1}
-    run.change(**unheld | values, draft={}, crashes=0)
+    """Change the execution of a locked run, voiding any claim on it."""
+    execution = run.execution
+    unheld = {"worker": None, "ready_at": None, "expires_at": None}
+    execution.change(**unheld | values, attempt=execution.attempt + 1, draft={}, crashes=0)
     announce(f"run:{run.id}")
 
 
 @atomically
 def wake_runs_waiting_on(awaited_id: UUID) -> None:
     """Each woken run keeps `waiting_id` until its worker has read the outcome."""
-    _requeue(Run.objects.filter(waiting_id=awaited_id, worker=None, ready_at=None))
+    _requeue(locked_by_execution(waiting_id=awaited_id, worker=None, ready_at=None))
 
 
 @atomically
 def release_runs_of(worker: str, *, died: bool = False) -> int:
     """Take back the runs of a worker that died or is leaving."""
-    return _requeue(Run.objects.filter(worker=worker), crashes=F("crashes") + int(died))
+    return _requeue(locked_by_execution(worker=worker), crashes=F("crashes") + int(died))
 
 
-def _requeue(runs: QuerySet[Run], **values: Any) -> int:
-    count = runs.exclude(status__in=FINISHED_STATUSES).update(
-        status=RunStatus.RUNNING,
-        worker=None,
-        ready_at=timezone.now(),
-        attempt=F("attempt") + 1,
-        **values,
-    )
-    if count:
+def _requeue(locked: QuerySet[Run], **values: Any) -> int:
+    unfinished = locked.exclude(status__in=FINISHED_STATUSES).order_by("id")
+    run_ids = list(unfinished.values_list("id", flat=True))
+    if run_ids:
+        Run.objects.filter(id__in=run_ids).update(status=RunStatus.RUNNING)
+        Execution.objects.filter(run__in=run_ids).update(
+            worker=None, ready_at=timezone.now(), attempt=F("attempt") + 1, **values
+        )
         announce("work", ADVANCE_JOB)
-    return count
+    return len(run_ids)

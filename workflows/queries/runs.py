@@ -9,7 +9,7 @@ from accounts.models import Scoped
 from core.references import is_uuid
 from workflows.models import Origin, Run, RunStatus
 
-_RUNS = Run.objects.select_related("workflow")
+_RUNS = Run.objects.select_related("workflow", "headline")
 
 
 def find_run(actor: Actor, name: str | UUID, *, among: Scoped[Run] = _RUNS) -> Run:

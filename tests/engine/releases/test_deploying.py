@@ -21,7 +21,8 @@ from tests.support.brain_files import (
     needs_starter,
     write,
 )
-from workflows.models import FileVersion, Release, Run, Workflow, WorkflowChange
+from tests.support.graded import days_ago, graded_runs
+from workflows.models import FileVersion, Release, Workflow, WorkflowChange
 from workflows.queries.releases import definition_of, live_definition
 
 
@@ -104,7 +105,7 @@ def test_each_release_keeps_its_own_texts(deploy, brain):
 def test_a_retired_workflow_keeps_its_runs_and_can_return(deploy, brain):
     deploy(SMALL)
     sort = Workflow.objects.get(code="WF-SORT")
-    Run.objects.create(brain=brain, workflow=sort, status="Completed", grading=70)
+    graded_runs(brain, sort.code, [70], start=days_ago(1))
     deploy(edited("brain-compose.yml", "  - workflows/sort.md\n", ""))
     assert Workflow.objects.exclude(retired_at=None).get().runs.get().grading == 70
     deploy(SMALL)

@@ -42,6 +42,19 @@ def test_the_outer_agent_names_the_run_and_a_provisional_workflow_is_not_left_li
     assert [each["code"] for each in api.get("/workflows").json()] == ["planner"]
 
 
+def test_a_grade_follows_its_run_when_the_root_span_renames_it(api):
+    trace = Trace()
+    send_spans(api, trace.agent(called="researcher", number=2, parent=1, lasts=1))
+    api.put(f"/runs/{trace.id}/grading", {"grading": 30})
+
+    send_spans(api, trace.agent(called="planner"))
+
+    run = run_of(trace)
+    assert run.headline.run_created_at == run.created_at
+    assert [each["grading"] for each in api.get("/runs?band=red&workflow=planner").json()] == [30]
+    assert api.get("/runs?band=red&workflow=researcher").json() == []
+
+
 def test_child_root_late_child_and_all_again_make_one_run_of_three_spans(api):
     trace = Trace()
     spans = [trace.chat(2, "One", "1"), trace.agent(), trace.chat(3, "Two", "2")]
