@@ -1,9 +1,10 @@
 """A list as a CSV download that stays text in a spreadsheet."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Mapping
 from datetime import datetime
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
@@ -14,21 +15,17 @@ from core.paging import page_of
 from core.tables import csv_text, inert
 from core.threads import in_database
 
-Row = TypeVar("Row")
-
 _BATCH = 1000
 # Without it, Excel reads UTF-8 as its own code page.
 _BYTE_ORDER_MARK = "\ufeff"
 
 
 def csv_download(
-    name: str,
-    rows: QuerySet[Any, Row],
-    header: Sequence[str],
-    cells: Callable[[Row], Iterable[object]],
+    name: str, rows: QuerySet[Any], fields: Mapping[str, str]
 ) -> StreamingHttpResponse:
     """Every row, newest first, read a batch at a time so that any number of them fits."""
     zone = timezone.get_current_timezone()
+    cells = attrgetter(*fields.values())
 
     def written(cell: object) -> object:
         if isinstance(cell, datetime):
@@ -50,7 +47,7 @@ def csv_download(
     first, cursor = batch(None)
     filename = f"{name}-{timezone.localdate()}.csv"
     return StreamingHttpResponse(
-        chunks(cursor, _BYTE_ORDER_MARK + csv_text([header]) + first),
+        chunks(cursor, _BYTE_ORDER_MARK + csv_text([list(fields)]) + first),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )

@@ -64,17 +64,17 @@ class ConsoleSite(AdminSite):
 
     def each_context(self, request: Any) -> dict[str, Any]:
         """What the layout needs. Templates ask `can.GRADE`, and so on for each permission."""
-        scope = request.scope
+        tenant = request.tenant
         admins = self.model_admins.items()
         closed = {name for name, each in admins if not each.has_module_permission(request)}
         return {
-            "actor": scope.actor,
-            "brain": scope.brain,
-            "can": {permission.name: scope.actor.can(permission) for permission in Permission},
-            "member": scope.member,
-            "places": [place for place in places_for(scope.actor) if place.name not in closed],
-            "scope": scope,
-            "scopes": request.scopes,
+            "actor": tenant.actor,
+            "brain": tenant.brain,
+            "can": {permission.name: tenant.actor.can(permission) for permission in Permission},
+            "member": tenant.member,
+            "places": [place for place in places_for(tenant.actor) if place.name not in closed],
+            "tenant": tenant,
+            "tenants": request.tenants,
             "section": request.section,
             "section_path": reverse(f"console:{request.section or 'home'}"),
         }

@@ -1,10 +1,10 @@
 """What every console view starts from: who is asking, in which brain, and how errors are shown."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
@@ -16,20 +16,12 @@ from django.views import View
 from accounts.actor import Actor
 from accounts.models import Brain, Member
 from accounts.models.scoped import Scoped
+from accounts.operations.profiles import known_zones
 from accounts.permissions import Permission
 from console.errors import error_context, error_response, is_from_script
-from console.scopes import (
-    ConsoleRequest,
-    NoBrain,
-    Record,
-    Scope,
-    chosen_scope,
-    find_in_any_brain,
-    reader_zone,
-    scopes_of,
-)
 from console.site import site
-from core.errors import Invalid, SignalboxError
+from console.tenants import ConsoleRequest, NoBrain, Record, enter_tenant, find_in_any_brain
+from core.errors import Invalid, NotFound, SignalboxError
 from core.text import is_storable
 
 PAGE_SIZE = 50
@@ -45,36 +37,24 @@ class Page(View):
     request: ConsoleRequest
 
     @property
-    def scopes(self) -> list[Scope]:
-        return self.request.scopes
-
-    @property
-    def scope(self) -> Scope:
-        return self.request.scope
-
-    @scope.setter
-    def scope(self, scope: Scope) -> None:
-        self.request.scope = scope
-
-    @property
     def actor(self) -> Actor:
-        return self.request.scope.actor
+        return self.request.tenant.actor
 
     @property
     def member(self) -> Member:
-        return self.request.scope.member
+        return self.request.tenant.member
 
     @property
     def brain(self) -> Brain:
-        return self.request.scope.own_brain
+        return self.request.tenant.own_brain
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        self.request.section, self.request.scopes = self.section, scopes_of(request)
+        self.request.section = self.section
         try:
-            self.request.scope = chosen_scope(request, self.request.scopes)
+            enter_tenant(self.request)
         except SignalboxError as error:
             return error_response(request, error.status, error.message)
-        with timezone.override(reader_zone(request, self.member)):
+        with timezone.override(_reader_zone(request, self.member)):
             try:
                 _require_storable_address(request)
                 if hasattr(self, str(request.method).lower()):
@@ -92,7 +72,7 @@ class Page(View):
         return find_in_any_brain(self.request, rows, name)
 
     def url(self, name: str, /, *args: object, **query: Any) -> str:
-        return self.request.scope.url(name, *args, **query)
+        return self.request.tenant.url(name, *args, **query)
 
     def render(self, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
         context = site.each_context(self.request) | context
@@ -134,6 +114,10 @@ class Action(Page):
         """Do it, and give the address to go to next, or a response."""
         raise NotImplementedError
 
+    def typed(self, field: str) -> str:
+        # Browsers send each line break as CRLF.
+        return self.request.POST.get(field, "").replace("\r\n", "\n")
+
     def refuse(self, error: SignalboxError) -> HttpResponse:
         # Bad input, or a race lost, is best read beside the page as it now stands.
         if error.status in (400, 409) and not is_from_script(self.request):
@@ -142,25 +126,24 @@ class Action(Page):
         return super().refuse(error)
 
 
-def show_on_form(form: BaseForm, error: Invalid) -> None:
-    """Put an operation's refusal beside the field that it names."""
-    if error.field in form.fields:
-        form.add_error(error.field, error.message)
-    else:
-        form.add_error(None, str(error))
-
-
-def first_error(errors: Mapping[str, Any]) -> Invalid:
-    """A form's first complaint, for views that have no form on show to put it in."""
-    field, complaints = next(iter(errors.items()))
-    return Invalid(complaints[0], field=field)
-
-
 def cleaned(form: BaseForm) -> dict[str, Any]:
     """A bound form's values, or its first complaint as a refusal."""
-    if not form.is_valid():
-        raise first_error(form.errors)
+    for field, complaints in form.errors.items():
+        raise Invalid(str(complaints[0]), field=field)
     return form.cleaned_data
+
+
+def one_of(rows: QuerySet[Any], key: object) -> Any:
+    """For a record that belongs to an organisation or a person, rather than to a brain."""
+    if found := rows.filter(pk=key).first():
+        return found
+    raise NotFound(f"That {rows.model._meta.verbose_name} was not found.")
+
+
+def _reader_zone(request: HttpRequest, member: Member) -> str:
+    """The zone in the member's profile, else the one that their browser reported."""
+    reported = request.COOKIES.get("zone", "")
+    return member.user.timezone or (reported if reported and reported in known_zones() else "UTC")
 
 
 def _require_storable_address(request: HttpRequest) -> None:

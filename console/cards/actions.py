@@ -26,7 +26,7 @@ from workflows.queries.files import unified_diff
 class Done:
     message: str
     # The member has finished with this card, and moves on to the next.
-    settled: bool = True
+    moves_on: bool = True
     # Work follows from it, which the page watches.
     follows: bool = False
     # The address that takes it back.
@@ -34,9 +34,6 @@ class Done:
 
 
 class ScriptAction(CardPage, Action):
-    def typed(self, field: str) -> str:
-        return self.request.POST.get(field, "").replace("\r\n", "\n")
-
     def refuse(self, error: SignalboxError) -> HttpResponse:
         if not is_from_script(self.request):
             return super().refuse(error)
@@ -80,7 +77,7 @@ class Assign(CardAction):
         email = self.typed("email") or None
         assign(actor=self.reader, source_id=_source_id(card), email=email)
         is_handed_on = email not in (None, self.member.email)
-        return Done(f"Assigned to {email or 'nobody'}.", settled=is_handed_on)
+        return Done(f"Assigned to {email or 'nobody'}.", moves_on=is_handed_on)
 
 
 class Act(CardAction):
@@ -100,13 +97,13 @@ class MarkDone(CardAction):
 class Retry(CardAction):
     def apply(self, card: ShownCard) -> Done:
         retry = retry_task(actor=self.reader, task=_task(card))
-        return Done(f"Retried, as task {retry.reference}.", settled=False)
+        return Done(f"Retried, as task {retry.reference}.", moves_on=False)
 
 
 class Cancel(CardAction):
     def apply(self, card: ShownCard) -> Done:
         cancel_task(actor=self.reader, task=_task(card), reason=self.typed("reason"))
-        return Done("Cancelled.", settled=False)
+        return Done("Cancelled.", moves_on=False)
 
 
 class PutAway(CardAction):
@@ -125,13 +122,13 @@ class PutAway(CardAction):
 class Reopen(CardAction):
     def apply(self, card: ShownCard) -> Done:
         reopen(actor=self.reader, item_id=_item(card).id)
-        return Done("Back in the feed.", settled=False)
+        return Done("Back in the feed.", moves_on=False)
 
 
 class MarkRead(CardAction):
     def apply(self, card: ShownCard) -> Done:
         set_state(actor=self.reader, item_id=_item(card).id, state=ItemState.READ)
-        return Done("Marked read.", settled=False)
+        return Done("Marked read.", moves_on=False)
 
 
 class MarkUnread(CardAction):

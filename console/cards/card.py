@@ -17,14 +17,14 @@ from approvals.queries.credentials import SecondApprover
 from approvals.queries.requests import run_of
 from brains import WorkflowSpec
 from console.cards.editing import Editor
-from console.cards.standing import (
-    Standing,
-    standing_of_item,
-    standing_of_task,
-    standing_of_waitpoint,
+from console.cards.status import (
+    CardStatus,
+    status_of_item,
+    status_of_task,
+    status_of_waitpoint,
 )
 from console.previews import Preview
-from console.scopes import Scope
+from console.tenants import Tenant
 from engine.feed.retrying import obstacle_to_retry
 from engine.feed.track_record import TrackRecord, track_record_of
 from engine.releases.rollbacks import obstacle_to_rollback
@@ -62,9 +62,9 @@ class ShownCard:
         return policy_for(self.request) if self.request else None
 
     @property
-    def scope_key(self) -> str:
+    def tenant_key(self) -> str:
         """For links into the card's brain, which need not be the one that the page is in."""
-        return Scope(reader_of(self.actor), self.brain).key
+        return Tenant(reader_of(self.actor), self.brain).key
 
     @property
     def title(self) -> str:
@@ -127,19 +127,19 @@ class ShownCard:
         return [action for action in self.item.actions if may and action["id"] not in usual]
 
     @cached_property
-    def standing(self) -> Standing:
+    def status(self) -> CardStatus:
         if self.task:
-            return standing_of_task(self.task)
+            return status_of_task(self.task)
         if self.request:
-            return standing_of_waitpoint(self.request, self.run)
-        return standing_of_item(self.item) if self.item else Standing("")
+            return status_of_waitpoint(self.request, self.run)
+        return status_of_item(self.item) if self.item else CardStatus("")
 
     @property
     def state(self) -> str:
         """Differs whenever an open card has something new to show."""
         source = self.request and (self.request.revision, self.request.assignee_id)
         item = self.item and (self.item.status, self.item.count)
-        return f"{self.standing.summary} {source} {item}"
+        return f"{self.status.summary} {source} {item}"
 
     @cached_property
     def editor(self) -> Editor | None:

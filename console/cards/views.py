@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from accounts.actor import Actor
 from console.cards.card import ShownCard
 from console.previews import plain_text
+from console.site import site
 from console.views import Page
 from core.references import is_uuid
 from core.text import reveal
@@ -22,15 +23,12 @@ class CardPage(Page):
 
     def card(self, name: str) -> ShownCard:
         if not is_uuid(name):
-            return self.card_of_task(name)
+            return self.card_of_task(site.model_admins["tasks"].get_object(self.request, name))
         self.find(Item.objects.only("brain"), name)
         found = card_of(actor=self.reader, item_id=name)
         return ShownCard(self.reader, self.brain, found.item, found.request)
 
-    def card_of_task(self, name: str) -> ShownCard:
-        task = self.find(
-            Task.objects.select_related("entry", "workflow", "request__assignee__user"), name
-        )
+    def card_of_task(self, task: Task) -> ShownCard:
         task.request.brain = self.brain
         items = read_by(self.member, items_within_reach(self.reader))
         return ShownCard(

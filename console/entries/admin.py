@@ -8,10 +8,9 @@ from django.utils.safestring import SafeString
 from accounts.permissions import Permission
 from console.columns import clipped, field_column, row_link, styled
 from console.entries import views
-from console.modeladmin import ConsoleAdmin, Request, Rows
+from console.modeladmin import ConsoleAdmin, Rows
 from console.site import site
 from console.templatetags.console import status, when
-from core.paging import Page
 from inbox.filters import EntryFilter
 from inbox.models import Entry, Task, TaskStatus
 from search.sources import ENTRIES
@@ -42,15 +41,14 @@ class EntryAdmin(ConsoleAdmin):
             self.route("entries/<name>/complete/", views.CompleteEntry, "complete_entry"),
         ]
 
-    def get_page(self, request: Request, rows: Rows) -> Page[Any]:
+    def for_list(self, rows: Rows) -> Any:
         tasks = Task.objects.filter(entry=OuterRef("id"))
-        rows = rows.only("reference", "created_at", "title", "routing_type", "status").annotate(
+        return rows.only("reference", "created_at", "title", "routing_type", "status").annotate(
             task_count=tasks.values(
                 count=Func("entry", function="COUNT", output_field=IntegerField())
             ),
             is_asking=Exists(tasks.filter(status=TaskStatus.AWAITING_APPROVAL)),
         )
-        return super().get_page(request, rows)
 
     @styled("fill clip")
     @admin.display(description="Entry")

@@ -2,8 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models.functions import Left
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse, QueryDict
 
 from accounts.events import timeline
 from accounts.models import Role
@@ -45,46 +44,44 @@ class EntryForm(forms.Form):
 class NewEntry(AdminPage, FormPage):
     needs = "add"
     form_class = EntryForm
+    template_name = "console/entries/new.html"
+    title = "New entry"
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+    def get_context(self) -> dict[str, Any]:
         workflows = definition_of(self.brain.release_id).workflows.values()
         awaited = {each.subject for spec in workflows for each in spec.triggers_from("inbox")}
-        context["routing_types"] = sorted(awaited - {"*"})
-        return self.render("console/entries/new.html", title="New entry", form=form, **context)
+        return {"routing_types": sorted(awaited - {"*"})}
 
-    def submit(self, **typed: str) -> HttpResponse:
+    def submit(self, **typed: str) -> str:
         entry = file_entry(actor=self.actor, source="Console", **typed)
-        return redirect(self.url("entry", entry.reference))
+        return self.url("entry", entry.reference)
 
 
 class EntryPage(AdminPage, FormPage):
-    form_class = TaskForm
+    template_name = "console/entries/detail.html"
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+    def get_context(self) -> dict[str, Any]:
         entry = self.record
         listed = tasks_of(entry).defer("action", "response").annotate(opening=Left("action", 160))
         tasks = list(listed.reverse()[:MOST_TASKS])[::-1]
-        self._offer_choices(form)
-        return self.render(
-            "console/entries/detail.html",
-            title=reveal(entry.title),
-            entry=entry,
-            body=Preview.of(entry.body),
-            tasks=tasks,
-            has_more_tasks=len(tasks) == MOST_TASKS,
-            events=list(timeline(self.actor, entry, *tasks).reverse()[:MOST_EVENTS])[::-1],
-            effects=effects_of_entry(entry),
-            caveat=CAVEAT,
-            form=form,
-            has_change_permission=self.admin.has_change_permission(self.request, entry),
-            **context,
-        )
+        return {
+            "title": reveal(entry.title),
+            "entry": entry,
+            "body": Preview.of(entry.body),
+            "tasks": tasks,
+            "has_more_tasks": len(tasks) == MOST_TASKS,
+            "events": list(timeline(self.actor, entry, *tasks).reverse()[:MOST_EVENTS])[::-1],
+            "effects": effects_of_entry(entry),
+            "caveat": CAVEAT,
+            "has_change_permission": self.admin.has_change_permission(self.request, entry),
+        }
 
-    def submit(self, **typed: str) -> HttpResponse:
+    def submit(self, **typed: str) -> str:
         task = add_task(actor=self.actor, entry=self.record, **typed)
-        return redirect(self.url("task", task.reference))
+        return self.url("task", task.reference)
 
-    def _offer_choices(self, form: forms.Form) -> None:
+    def get_form(self, data: QueryDict | None = None) -> forms.Form:
+        form = TaskForm(data)
         workflows = workflows_for_tasks(self.actor).values_list("code", "name")
         members = active_members(self.actor.organisation_id).exclude(role=Role.VIEWER)
         form.fields["workflow_code"].widget.choices = [("", "None: a person does it"), *workflows]
@@ -92,6 +89,7 @@ class EntryPage(AdminPage, FormPage):
             ("", "Nobody"),
             *((member.email, member.name) for member in members),
         ]
+        return form
 
 
 class EntryText(AdminPage):

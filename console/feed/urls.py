@@ -1,8 +1,8 @@
 from django.urls import path
 
 from console.feed.bulk import Bulk
-from console.feed.desks import Approvals, Feed
 from console.feed.stream import FeedStream
+from console.feed.views import Approvals, Feed
 
 urlpatterns = [
     path("feed/", Feed.as_view(), name="feed"),

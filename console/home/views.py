@@ -5,8 +5,9 @@ from django.http import HttpRequest, HttpResponse
 
 from approvals.queries.waiting import approvals_for
 from console.errors import is_from_script
+from console.site import site
 from console.views import Page
-from console.workflows.standings import standings_of
+from console.workflows.summaries import summaries_of
 from feed.queries.items import Order, list_items
 from traces.queries.spans import has_traces
 from worker.heartbeats import worker_is_alive
@@ -46,7 +47,7 @@ class Home(Connect):
     section = "home"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        standings = standings_of(self.brain, active_workflows(self.actor))
+        summaries = summaries_of(self.brain, active_workflows(self.actor))
         feed = list_items(member=self.member, state="active", order=Order.URGENT, limit=_ROWS)
         runs = Run.objects.filter(brain=self.brain).order_by("-created_at", "-id")
         brief = runs.values("reference", "status", "created_at", "workflow__name")
@@ -58,12 +59,13 @@ class Home(Connect):
             feed=feed,
             waiting_count=_count(approvals_for(self.actor)),
             own_count=_count(approvals_for(self.actor, "mine")),
-            standings=standings[:_WORKFLOW_ROWS],
-            workflow_count=len(standings),
-            worse_count=sum(each.is_worse for each in standings),
+            summaries=summaries[:_WORKFLOW_ROWS],
+            columns=site.model_admins["workflows"].get_columns(self.request, summaries),
+            workflow_count=len(summaries),
+            worse_count=sum(each.is_worse for each in summaries),
             run_counts={each.name: _count(runs.filter(status=each)) for each in _UNFINISHED},
             unfinished=unfinished[:_ROWS],
-            **({} if standings else self.signs()),
+            **({} if summaries else self.signs()),
         )
 
 

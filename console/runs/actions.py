@@ -1,53 +1,56 @@
-"""Grading a run from its page."""
+"""What the buttons on a run's page do."""
+
+from collections.abc import Callable
+from typing import cast
 
 from django.http import HttpResponse
 
-from brains import WorkflowSpec
 from console.errors import is_from_script
+from console.modeladmin import AdminPage
 from console.views import Action
 from engine.runs.evals import start_eval
 from grading.operations import clear_correction, correct_grade
+from runner.chat import send_message
 from workflows.models import Run
 
 
-def can_be_started(spec: WorkflowSpec) -> bool:
-    """Whether to offer it. The engine makes the decision."""
-    return spec.type == "RUNNABLE" and not spec.approvers
-
-
-class RunAction(Action):
+class RunAction(AdminPage, Action):
     """Sent by htmx from the run's page, so that a refusal leaves what was typed in place."""
 
+    needs = "change"
+    # Given to `as_view`, if it takes only the actor and the run.
+    operation = cast(Callable[..., object], None)
+
     def perform(self, name: str) -> str | HttpResponse:
-        run = self.find(Run.objects.select_related("workflow"), name)
-        self.act(run)
+        self.act(self.record)
         if is_from_script(self.request):
             return HttpResponse(status=204, headers={"HX-Trigger": "run-changed"})
-        return self.url("run", run.reference)
+        return self.url("run", self.record.reference)
 
     def act(self, run: Run) -> None:
-        raise NotImplementedError
-
-    def typed(self, field: str) -> str:
-        return as_typed(self.request.POST.get(field, ""))
+        self.operation(actor=self.actor, run=run)
 
 
-class RunEval(RunAction):
+class SendMessage(RunAction):
+    def act(self, run: Run) -> None:
+        send_message(actor=self.actor, run=run, message=self.typed("message"))
+
+
+class GradeAction(RunAction):
+    needs = "view"  # Grading has a permission of its own, which its operations check.
+
+
+class RunEval(GradeAction):
     def act(self, run: Run) -> None:
         start_eval(actor=self.actor, run=run, code=self.typed("eval"))
 
 
-class CorrectGrade(RunAction):
+class CorrectGrade(GradeAction):
     def act(self, run: Run) -> None:
         grade, reason = self.typed("grading"), self.typed("reason")
         correct_grade(actor=self.actor, run_name=run.id, grade=grade, reason=reason)
 
 
-class ClearCorrection(RunAction):
+class ClearCorrection(GradeAction):
     def act(self, run: Run) -> None:
         clear_correction(actor=self.actor, run_name=run.id)
-
-
-def as_typed(text: str) -> str:
-    # Browsers send each line break as CRLF.
-    return text.replace("\r\n", "\n")

@@ -1,12 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 
+from console.modeladmin import AdminPage
 from console.previews import Preview, plain_text
-from console.runs.transcript import draw_step, readable, stretch_of, whole_text
-from console.views import Page, cleaned
+from console.runs.transcript import draw_step, draw_steps, readable, whole_text
+from console.views import cleaned
 from core.errors import NotFound
 from feed.queries.items import items_of_source
 from grading.models import GradeSource
@@ -18,8 +18,8 @@ from worker.heartbeats import worker_is_alive
 from workflows.models import FINISHED_STATUSES, Awaited, Origin, Run, RunStatus
 from workflows.queries.evals import evals_for
 
-_TEXTS = ("input", "response", "error")
-_TEXT_CHARACTERS = 3_000
+TEXTS = ("input", "response", "error")
+TEXT_CHARACTERS = 3_000
 _EXPANDED_CHARACTERS = 50_000
 _LAST_STEPS = 10
 _RELATED_ROWS = 10
@@ -30,15 +30,7 @@ class Window(forms.Form):
     seen = forms.CharField(required=False)
 
 
-class RunPage(Page):
-    section = "runs"
-
-    def find_run(self, name: str) -> Run:
-        """The run, with only the start of each text that may be long."""
-        starts = {f"{text}_start": Left(text, _TEXT_CHARACTERS + 1) for text in _TEXTS}
-        runs = Run.objects.select_related("workflow", "execution", "headline")
-        return self.find(runs.defer(*_TEXTS, "frozen").annotate(**starts), name)
-
+class RunPage(AdminPage):
     def progress(self, run: Run) -> dict[str, Any]:
         """What decides whether a page that is following the run has anything new to show."""
         count = step_count(run)
@@ -55,11 +47,11 @@ class RunPage(Page):
         }
 
     def transcript(self, run: Run, start: int, count: int) -> dict[str, Any]:
-        stretch = stretch_of(run, start)
+        steps = draw_steps(run, start)
         return {
-            "stretch": stretch,
-            "remaining": max(count - stretch.end, 0),
-            "last_start": max(count - _LAST_STEPS, stretch.end),
+            "steps": steps,
+            "remaining": max(count - steps.end, 0),
+            "last_start": max(count - _LAST_STEPS, steps.end),
         }
 
     def surroundings(self, run: Run) -> dict[str, Any]:
@@ -68,7 +60,7 @@ class RunPage(Page):
         grades = list(grade_history(run)[:_RELATED_ROWS])
         corrections = grade_history(run).filter(source=GradeSource.CORRECTION)
         return {
-            "texts": {t: Preview.of(vars(run)[f"{t}_start"], _TEXT_CHARACTERS) for t in _TEXTS},
+            "texts": {t: Preview.of(vars(run)[f"{t}_start"], TEXT_CHARACTERS) for t in TEXTS},
             "grades": grades,
             "judged": judge_grade(run) if grades else None,
             "correction": corrections.first() if run.is_corrected else None,
@@ -96,7 +88,7 @@ class RunPage(Page):
 
 class RunDetail(RunPage):
     def get(self, request: HttpRequest, name: str) -> HttpResponse:
-        run = self.find_run(name)
+        run = self.record
         progress = self.progress(run)
         start = min(cleaned(Window(request.GET))["start"] or 0, progress["count"])
         return self.render(
@@ -113,7 +105,7 @@ class LaterSteps(RunPage):
     """The steps after those on the page and, if the run has moved on, the rest of the page."""
 
     def get(self, request: HttpRequest, name: str) -> HttpResponse:
-        run, window = self.find_run(name), cleaned(Window(request.GET))
+        run, window = self.record, cleaned(Window(request.GET))
         context = self.progress(run)
         if window["seen"] != context["mark"]:
             if run.origin == Origin.TRACE:
@@ -126,7 +118,7 @@ class LaterSteps(RunPage):
 
 class LongStep(RunPage):
     def get(self, request: HttpRequest, name: str, position: int) -> HttpResponse:
-        run = self.find_run(name)
+        run = self.record
         if position >= step_count(run):
             raise NotFound(f"Run {run.reference} has no step {position}.")
         [step] = steps_of(run, offset=position, limit=1, preview=_EXPANDED_CHARACTERS)
@@ -135,11 +127,11 @@ class LongStep(RunPage):
 
 class StepText(RunPage):
     def get(self, request: HttpRequest, name: str, position: int) -> HttpResponse:
-        return plain_text(whole_text(full_step(self.find_run(name), position)))
+        return plain_text(whole_text(full_step(self.record, position)))
 
 
 class RunText(RunPage):
     def get(self, request: HttpRequest, name: str, part: str) -> HttpResponse:
-        if part not in (*_TEXTS, "variables"):
+        if part not in (*TEXTS, "variables"):
             raise NotFound("A run has an input, variables, a response and an error.")
-        return plain_text(readable(getattr(self.find_run(name), part)))
+        return plain_text(readable(getattr(self.record, part)))

@@ -19,13 +19,13 @@ _MARKUP_BYTES = 55_000
 
 
 @dataclass(frozen=True)
-class Stretch:
+class DrawnSteps:
     html: SafeString
     # The position of the first step that is not in it.
     end: int
 
 
-def stretch_of(run: Run, start: int) -> Stretch:
+def draw_steps(run: Run, start: int) -> DrawnSteps:
     steps = steps_of(run, offset=start, limit=STEPS_AT_ONCE, preview=PREVIEW_CHARACTERS)
     # Some providers use one id again in each turn, so only a later step answers a call.
     answers = {step.tool_call_id: step.position for step in steps if step.role == StepRole.TOOL}
@@ -39,7 +39,7 @@ def stretch_of(run: Run, start: int) -> Stretch:
             ]
             drawn.append(draw_step(run, step))
             size += len(drawn[-1].encode())
-    return Stretch(SafeString("".join(drawn)), start + len(drawn))
+    return DrawnSteps(SafeString("".join(drawn)), start + len(drawn))
 
 
 def draw_step(run: Run, step: Step, *, is_expanded: bool = False) -> str:

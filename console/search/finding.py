@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
 
 from django.db.models import Case, Expression, TextField, Value, When
 from django.db.models.functions import Concat, Left, Lower, StrIndex, Substr
 from django.db.models.lookups import GreaterThan
 
-from accounts.actor import Actor
+from console.site import site
+from console.tenants import ConsoleRequest
 from core.paging import Page
 from feed.queries.items import items_within_reach
-from inbox.models import Entry, Task
-from search.finding import Rows, Scope, find
-from search.sources import ENTRIES, FEED, RUNS, TASKS, Source
+from search.finding import Scope, find
+from search.sources import FEED, SOURCES
 from search.words import holding
-from workflows.models import BrainFile, Run, Workflow
+from workflows.models import BrainFile
 
 _TITLE_CHARACTERS = 160
 _LEAD_CHARACTERS = 30
@@ -27,44 +26,45 @@ class Kind:
     """`page` is the URL name that opens a record, and `key` the field that it takes."""
 
     name: str
-    scope: Scope
+    searched: Scope
     page: str
     key: str
     title: str
 
 
-def kinds_for(actor: Actor) -> list[Kind]:
-    def indexed(source: Source, rows: Rows, owner_id: UUID, *shown: str) -> Kind:
-        return Kind(source.name, Scope(rows, source.texts, source, owner_id), *shown)
-
-    feed = indexed(FEED, items_within_reach(actor), actor.organisation_id, "item", "id", "title")
+def kinds_for(request: ConsoleRequest) -> list[Kind]:
+    actor = request.tenant.actor
+    items = Scope(items_within_reach(actor), FEED.texts, FEED, actor.organisation_id)
+    feed = Kind("feed", items, "item", "id", "title")
     if (brain := actor.brain) is None:
         return [feed]
-    entries, tasks, runs, workflows = (
-        model.objects.visible_to(actor) for model in (Entry, Task, Run, Workflow)
-    )
+
+    def registered(section: str, *shown: str) -> Kind:
+        admin = site.model_admins[section]
+        rows, texts = admin.get_queryset(request), admin.get_search_fields(request)
+        return Kind(section, Scope(rows, texts, SOURCES.get(section), brain.id), *shown)
+
     files = Scope(BrainFile.objects.visible_to(actor), ("title", "path", "code"))
-    named = Scope(workflows, ("description", "name", "code"))
     return [
-        Kind("workflows", named, "workflow", "code", "name"),
-        indexed(ENTRIES, entries, brain.id, "entry", "reference", "title"),
-        indexed(TASKS, tasks, brain.id, "task", "reference", "entry__title"),
-        indexed(RUNS, runs, brain.id, "run", "reference", "workflow__name"),
+        registered("workflows", "workflow", "code", "name"),
+        registered("entries", "entry", "reference", "title"),
+        registered("tasks", "task", "reference", "entry__title"),
+        registered("runs", "run", "reference", "workflow__name"),
         feed,
         Kind("files", files, "file", "id", "path"),
     ]
 
 
 def matches(kind: Kind, words: list[str], *, limit: int, cursor: str | None) -> Page[Any]:
-    page = find(kind.scope, words, limit=limit, cursor=cursor)
+    page = find(kind.searched, words, limit=limit, cursor=cursor)
     if not page.rows:
         return page
     # By id alone: given the brain too, SQLite would read all of its records to find these.
-    records = kind.scope.rows.model._base_manager.filter(id__in=[row.id for row in page.rows])
+    records = kind.searched.rows.model._default_manager.filter(id__in=[row.id for row in page.rows])
     shown = records.order_by("-created_at", "-id").values(
         *{"created_at", kind.key},
         heading=Left(kind.title, _TITLE_CHARACTERS),
-        excerpt=_excerpt(kind.scope.texts, words[0]),
+        excerpt=_excerpt(kind.searched.texts, words[0]),
     )
     return Page(list(shown), page.next_cursor)
 

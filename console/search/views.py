@@ -31,7 +31,7 @@ class Search(Page):
         if address := self._address_of(query["q"].lower()):
             return HttpResponseRedirect(address)
         words = query["q"].split()[:_MOST_WORDS]
-        kinds = [kind for kind in kinds_for(self.actor) if query["kind"] in ("", kind.name)]
+        kinds = [kind for kind in kinds_for(self.request) if query["kind"] in ("", kind.name)]
         limit = PAGE_SIZE if query["kind"] else _ROWS_OF_EACH_KIND
         groups = [self._group(kind, words, limit, query["cursor"]) for kind in kinds if words]
         return self.render(
@@ -50,7 +50,7 @@ class Search(Page):
             with suppress(NotFound):
                 record = self.find(model.objects.only("brain", "reference"), name)
                 return self.url(page, record.reference)
-        brains = [scope.brain for scope in self.scopes if scope.brain]
+        brains = [tenant.brain for tenant in self.request.tenants if tenant.brain]
         traced = Run.objects.filter(brain__in=brains, trace_id=name).values_list("reference")
         return next((self.url("run", reference) for (reference,) in traced), None)
 

@@ -1,5 +1,7 @@
 """The audit log: who did what, and when."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import admin
 from django.db.models import Case, OuterRef, Value, When
@@ -12,9 +14,10 @@ from accounts.permissions import Permission
 from accounts.queries import brains_visible_to
 from console.columns import field_column, template_column
 from console.filters import date_input, select
-from console.modeladmin import ConsoleAdmin, Request, Rows
+from console.modeladmin import ConsoleAdmin, Rows
 from console.site import site
 from console.templatetags.console import when
+from console.tenants import ConsoleRequest
 from core.text import reveal
 
 _PLAIN_NAMES = {"brainkey": "key", "personaltoken": "token", "brainfile": "file"}
@@ -45,15 +48,15 @@ class EventAdmin(ConsoleAdmin):
         "detail": "text__detail",
     }
 
-    def get_queryset(self, request: Request) -> Rows:
+    def get_queryset(self, request: Any) -> Rows:
         renamed = (When(subject_type=old, then=Value(new)) for old, new in _PLAIN_NAMES.items())
-        return events_visible_to(Actor.of_member(request.scope.member)).annotate(
+        return events_visible_to(Actor.of_member(request.tenant.member)).annotate(
             subject_kind=Case(*renamed, default="subject_type"),
             brain_name=Brain.objects.filter(id=OuterRef("brain_id")).values("name"),
         )
 
-    def get_filter_controls(self, request: Request) -> dict[str, forms.Field]:
-        actor = Actor.of_member(request.scope.member)
+    def get_filter_controls(self, request: ConsoleRequest) -> dict[str, forms.Field]:
+        actor = Actor.of_member(request.tenant.member)
         members = Member.objects.filter(organisation=actor.organisation_id).order_by("user__email")
         return {
             "person": select(members.values_list("id", "user__email"), "Who", "Anyone"),

@@ -3,15 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 
 from accounts.actor import Actor
 from accounts.operations.organisations import ensure_brain, set_brain_owner
 from accounts.queries import active_members, brains_visible_to, find_brain
 from console.forms import FormPage
-from console.scopes import Scope
+from console.tenants import Tenant
 from console.views import Action
 
 
@@ -24,21 +22,17 @@ class BrainForm(forms.Form):
 class Brains(FormPage):
     section = "brains"
     form_class = BrainForm
+    template_name = "console/settings/brains.html"
+    title = "Brains"
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+    def get_context(self) -> dict[str, Any]:
         brains = brains_visible_to(Actor.of_member(self.member)).select_related("owner__user")
-        return self.render(
-            "console/settings/brains.html",
-            title="Brains",
-            form=form,
-            rows=[Scope(self.member, brain) for brain in brains],
-            members=list(active_members(self.actor.organisation_id)),
-            **context,
-        )
+        members = list(active_members(self.actor.organisation_id))
+        return {"rows": [Tenant(self.member, brain) for brain in brains], "members": members}
 
-    def submit(self, brain: str) -> HttpResponse:
+    def submit(self, brain: str) -> str:
         made = ensure_brain(actor=Actor.of_member(self.member), slug=brain)
-        return redirect(Scope(self.member, made).url("home"))
+        return Tenant(self.member, made).url("home")
 
 
 class ChangeOwner(Action):

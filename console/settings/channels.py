@@ -4,7 +4,6 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 
 from accounts.permissions import Permission
@@ -43,22 +42,23 @@ class MyChannelForm(ChannelForm, MyFilters):
 
 class ChannelsPage(FormPage):
     personal: ClassVar[bool]
+    template_name = "console/settings/channels.html"
+    title = "Notifications"
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
+    def get_context(self) -> dict[str, Any]:
         channels = channels_of(self.actor).filter(member__isnull=not self.personal)
         rows = [
             (each, _filters_for(each)(initial=vars(each), auto_id=f"%s-{each.id}"))
             for each in channels
         ]
-        context |= {"form": form, "channels": rows, "personal": self.personal}
-        return self.render("console/settings/channels.html", title="Notifications", **context)
+        return {"channels": rows, "personal": self.personal}
 
-    def submit(self, **typed: Any) -> HttpResponse:
+    def submit(self, **typed: Any) -> str | HttpResponse:
         channel, secret = add_channel(actor=self.actor, personal=self.personal, **typed)
         if secret:
-            return self.show(self.blank_form(), secret=secret)
+            return self.show(secret=secret)
         self.tell(f"Added {channel.name}. Choose Test to try it.")
-        return redirect(self.url(_page_of(channel)))
+        return self.url(_page_of(channel))
 
 
 class Channels(ChannelsPage):

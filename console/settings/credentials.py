@@ -3,8 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 
 from accounts.operations.organisations import set_second_approver_rule
@@ -27,17 +25,16 @@ class Credentials(FormPage):
     section = "credentials"
     permission = Permission.ADMINISTER
     form_class = CredentialForm
+    template_name = "console/settings/credentials.html"
+    title = "Credentials"
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        context |= {"credentials": credentials_of(self.actor), "levels": Credential.Level.choices}
-        return self.render(
-            "console/settings/credentials.html", title="Credentials", form=form, **context
-        )
+    def get_context(self) -> dict[str, Any]:
+        return {"credentials": credentials_of(self.actor), "levels": Credential.Level.choices}
 
-    def submit(self, name: str, level: int) -> HttpResponse:
+    def submit(self, name: str, level: int) -> str:
         set_credential(actor=self.actor, name=name, level=level)
         self.tell(f"{name} is at level {level}.")
-        return redirect(self.url("credentials"))
+        return self.url("credentials")
 
 
 class RemoveCredential(Action):

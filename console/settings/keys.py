@@ -63,7 +63,7 @@ class Keys(ChangeListWithForm):
 
     def submit(self, name: str, can_approve: bool) -> HttpResponse:
         secret = issue_key(actor=self.actor, brain=self.brain, name=name, can_approve=can_approve)
-        return self.show(self.blank_form(), secret=secret)
+        return self.show(secret=secret)
 
 
 class RevokeKey(AdminPage, Action):

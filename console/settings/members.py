@@ -6,8 +6,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpResponse, QueryDict
 from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.safestring import SafeString
@@ -18,11 +17,10 @@ from accounts.operations.members import add_member, update_member
 from accounts.permissions import Permission
 from console.columns import clipped, field_column, styled, template_column
 from console.forms import FormPage, ProseField
-from console.modeladmin import AdminPage, ChangeListWithForm, ConsoleAdmin, Request, Rows
-from console.settings.lookups import one_of
+from console.modeladmin import AdminPage, ChangeListWithForm, ConsoleAdmin, Rows
 from console.site import site
 from console.templatetags.console import when
-from console.views import Action, Page
+from console.views import Action, Page, one_of
 from engine.members import deactivate_member
 
 ROLES = {
@@ -56,11 +54,11 @@ class MemberAdmin(ConsoleAdmin):
             self.route("invitations/<uuid:id>/revoke/", RevokeInvitation, "revoke_invitation"),
         ]
 
-    def get_queryset(self, request: Request) -> Rows:
-        members = Member.objects.filter(organisation=request.scope.member.organisation_id)
+    def get_queryset(self, request: Any) -> Rows:
+        members = Member.objects.filter(organisation=request.tenant.member.organisation_id)
         return members.select_related("user")
 
-    def get_object(self, request: Request, object_id: str, from_field: Any = None) -> Any:
+    def get_object(self, request: Any, object_id: str, from_field: Any = None) -> Any:
         return one_of(self.get_queryset(request), object_id)
 
     @styled("fit")
@@ -93,31 +91,28 @@ def _open_invitations(page: Page) -> QuerySet[Invitation]:
 class Members(ChangeListWithForm):
     form_class = InvitationForm
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        return super().show(form, invitations=_open_invitations(self).order_by("email"), **context)
+    def get_context(self) -> dict[str, Any]:
+        return {"invitations": _open_invitations(self).order_by("email")}
 
     def submit(self, email: str, role: str) -> HttpResponse:
         link = invite_member(actor=self.actor, email=email, role=role)
-        return self.show(self.blank_form(), invited=email, invitation_link=link)
+        return self.show(invited=email, invitation_link=link)
 
 
 class EditMember(AdminPage, FormPage):
     needs = "change"
-    form_class = MemberForm
+    template_name = "console/settings/member.html"
 
-    def blank_form(self) -> forms.Form:
-        return MemberForm(
-            initial={name: getattr(self.record, name) for name in MemberForm.base_fields}
-        )
+    def get_form(self, data: QueryDict | None = None) -> forms.Form:
+        return MemberForm(data, initial=vars(self.record))
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        context |= {"title": self.record.name, "subject": self.record, "form": form}
-        return self.render("console/settings/member.html", **context)
+    def get_context(self) -> dict[str, Any]:
+        return {"title": self.record.name, "subject": self.record}
 
-    def submit(self, **typed: str) -> HttpResponse:
+    def submit(self, **typed: str) -> str:
         update_member(actor=self.actor, member=self.record, **typed)
         self.tell(f"Saved the role of {self.record.name}.")
-        return redirect(self.url("members"))
+        return self.url("members")
 
 
 class Deactivate(AdminPage, Action):

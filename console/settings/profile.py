@@ -5,16 +5,14 @@ from uuid import UUID
 
 from allauth.mfa.utils import is_mfa_enabled
 from django import forms
-from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpResponse, QueryDict
 from django.urls import path
 
 from accounts.operations.profiles import known_zones, update_profile
 from accounts.operations.tokens import issue_token, revoke_token
 from console.forms import FormPage
 from console.settings.keys import SECRET_COLUMNS, SECRET_ORDER
-from console.settings.lookups import one_of
-from console.views import Action
+from console.views import Action, one_of
 
 
 class ProfileForm(forms.Form):
@@ -32,33 +30,33 @@ class TokenForm(forms.Form):
 
 
 class Profile(FormPage):
-    form_class = ProfileForm
+    template_name = "console/settings/profile.html"
+    title = "Profile"
 
-    def blank_form(self) -> forms.Form:
+    def get_form(self, data: QueryDict | None = None) -> forms.Form:
         user = self.member.user
-        return ProfileForm(initial={"name": user.name, "timezone": user.timezone})
+        return ProfileForm(data, initial={"name": user.name, "timezone": user.timezone})
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        context["has_second_factor"] = is_mfa_enabled(self.member.user)
-        return self.render("console/settings/profile.html", title="Profile", form=form, **context)
+    def get_context(self) -> dict[str, Any]:
+        return {"has_second_factor": is_mfa_enabled(self.member.user)}
 
-    def submit(self, name: str, timezone: str) -> HttpResponse:
+    def submit(self, name: str, timezone: str) -> str:
         update_profile(actor=self.actor, name=name, timezone=timezone)
         self.tell("Saved your profile.")
-        return redirect(self.url("profile"))
+        return self.url("profile")
 
 
 class Tokens(FormPage):
     form_class = TokenForm
+    template_name = "console/settings/tokens.html"
+    title = "Tokens"
 
-    def show(self, form: forms.Form, **context: Any) -> HttpResponse:
-        tokens = self.member.user.tokens.order_by(*SECRET_ORDER)
-        context |= {"rows": tokens, "columns": SECRET_COLUMNS}
-        return self.render("console/settings/tokens.html", title="Tokens", form=form, **context)
+    def get_context(self) -> dict[str, Any]:
+        return {"rows": self.member.user.tokens.order_by(*SECRET_ORDER), "columns": SECRET_COLUMNS}
 
     def submit(self, name: str) -> HttpResponse:
         secret = issue_token(actor=self.actor, user=self.member.user, name=name)
-        return self.show(self.blank_form(), secret=secret)
+        return self.show(secret=secret)
 
 
 class RevokeToken(Action):

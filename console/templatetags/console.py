@@ -33,7 +33,7 @@ _TONE_OF_STATUS = {status: tone for tone, statuses in _TONES.items() for status 
 @register.simple_tag(takes_context=True)
 def link(context: Context, name: str, /, *args: object, **query: Any) -> str:
     """Like `url`, for a console page in the current brain. Keywords become the query."""
-    address: str = context["scope"].url(name, *args, **query)
+    address: str = context["tenant"].url(name, *args, **query)
     return address
 
 

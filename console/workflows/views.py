@@ -6,12 +6,13 @@ from django.http import HttpRequest, HttpResponse
 
 from brains import WorkflowSpec
 from console.errors import is_from_script
+from console.modeladmin import AdminPage
 from console.previews import Preview
-from console.runs.actions import can_be_started
-from console.runs.listing import RunListing
-from console.views import PAGE_SIZE, Page, cleaned
+from console.runs.starting import can_be_started
+from console.site import site
+from console.views import cleaned
 from console.workflows.chart import chart_of
-from console.workflows.standings import standings_of
+from console.workflows.summaries import summaries_of
 from grading.agreement import grade_spread, judge_agreement
 from grading.effects import CAVEAT, change_effects
 from grading.queries import daily_grades
@@ -20,7 +21,6 @@ from inbox.models import Entry
 from workflows.days import span_of_days
 from workflows.models import BrainFile, Release, Workflow
 from workflows.queries.releases import definition_of
-from workflows.queries.workflows import find_workflow
 
 _RANGES = {7: "7 days", 30: "30 days", 60: "60 days", 90: "90 days", 365: "1 year"}
 _USUAL_DAYS = 90
@@ -28,51 +28,20 @@ _MOST_MARKS = 30
 _TABLE_ROWS = 100
 
 
-class ListChoice(forms.Form):
-    show = forms.ChoiceField(required=False, choices=[("worse", ""), ("retired", "")])
-    cursor = forms.IntegerField(required=False, min_value=0)
-
-
 class RangeChoice(forms.Form):
     days = forms.IntegerField(required=False, min_value=1, max_value=max(_RANGES))
 
 
-class WorkflowList(Page):
-    section = "workflows"
-
-    def get(self, request: HttpRequest) -> HttpResponse:
-        chosen = cleaned(ListChoice(request.GET))
-        show, start = chosen["show"], chosen["cursor"] or 0
-        workflows = Workflow.objects.filter(brain=self.brain, retired_at__isnull=show != "retired")
-        standings = standings_of(self.brain, workflows)
-        if show == "worse":
-            standings = [each for each in standings if each.is_worse]
-        end = start + PAGE_SIZE
-        return self.render(
-            "console/workflows/list.html",
-            title="Workflows",
-            show=show,
-            standings=standings[start:end],
-            next_cursor=end if len(standings) > end else None,
-        )
-
-
-class WorkflowTab(RunListing):
-    section = "workflows"
+class WorkflowTab(AdminPage):
     tab: str
 
-    def get(self, request: HttpRequest, code: str) -> HttpResponse:
-        workflow = find_workflow(self.actor.within(self.brain), code)
+    def get(self, request: HttpRequest, name: str) -> HttpResponse:
+        workflow = self.record
         spec = definition_of(self.brain.release_id).workflows.get(workflow.code)
-        return self.render(
-            self.template(),
-            title=workflow.name[:120],
-            tab=self.tab,
-            workflow=workflow,
-            spec=spec,
-            can_start=spec and can_be_started(spec),
-            **self.contents(workflow, spec),
-        )
+        context = self.contents(workflow, spec)
+        context.update(title=workflow.name[:120], tab=self.tab, workflow=workflow, spec=spec)
+        context.update(can_start=spec and can_be_started(spec))
+        return self.render(self.template(), **context)
 
     def template(self) -> str:
         return f"console/workflows/{self.tab}.html"
@@ -86,8 +55,8 @@ class Overview(WorkflowTab):
 
     def contents(self, workflow: Workflow, spec: WorkflowSpec | None) -> dict[str, Any]:
         definition = definition_of(self.brain.release_id)
-        [standing] = standings_of(self.brain, Workflow.objects.filter(id=workflow.id))
-        context: dict[str, Any] = {"standing": standing}
+        [summary] = summaries_of(self.brain, Workflow.objects.filter(id=workflow.id))
+        context: dict[str, Any] = {"summary": summary}
         if spec:
             paths = definition.paths_behind(spec)
             files = list(
@@ -110,8 +79,12 @@ class Overview(WorkflowTab):
 class Runs(WorkflowTab):
     tab = "runs"
 
+    def template(self) -> str:
+        return "console/runs/list.html"
+
     def contents(self, workflow: Workflow, spec: WorkflowSpec | None) -> dict[str, Any]:
-        return self.listing(workflow)
+        runs = site.model_admins["runs"].changelist_context(self.request, workflow=workflow.code)
+        return {**runs, "base_template": "console/workflows/tabs.html"}
 
 
 class Grading(WorkflowTab):

@@ -28,8 +28,8 @@ remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
 // Addresses that name no brain open the one last looked at, in whichever tab that was.
 function rememberBrain() {
-  const { scope } = document.body.dataset;
-  if (scope) remember("brain", scope);
+  const { tenant } = document.body.dataset;
+  if (tenant) remember("brain", tenant);
 }
 rememberBrain();
 addEventListener("focus", rememberBrain);

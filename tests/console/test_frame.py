@@ -42,7 +42,7 @@ def test_a_link_to_a_run_of_my_other_organisation_opens_with_my_role_there(
 
     page = console_of(owner).get(f"/console/runs/{run.reference}/?brain=acme/support").text
 
-    assert 'data-scope="rival/support"' in page
+    assert 'data-tenant="rival/support"' in page
     assert "?brain=acme/support" in page  # the switcher
     assert "Grade by hand" not in page
 
@@ -61,8 +61,8 @@ def test_the_address_chooses_the_brain_ahead_of_the_one_last_seen(owner, brain, 
     console = console_of(owner)
     console.cookies["brain"] = "acme/support"
 
-    assert 'data-scope="acme/support"' in console.get("/console/runs/").text
-    assert 'data-scope="acme/billing"' in console.get("/console/runs/?brain=acme/billing").text
+    assert 'data-tenant="acme/support"' in console.get("/console/runs/").text
+    assert 'data-tenant="acme/billing"' in console.get("/console/runs/?brain=acme/billing").text
 
 
 def test_an_organisation_without_a_brain_is_told_how_to_get_one(owner):

@@ -17,7 +17,7 @@ def test_a_tasks_card_shows_what_will_run_and_then_what_happened(manager, waitin
     assert all(words in card for words in ("Too curt.", "Soften it", "FIX", "list_users"))
 
     edit = {manager.fields(task)["action"]: "Soften it\r\na lot"}
-    assert manager.press(task, "approve", revision=1, note="Agreed", **edit).json()["settled"]
+    assert manager.press(task, "approve", revision=1, note="Agreed", **edit).json()["moves_on"]
     assert "The run is queued" in manager.read(task)
     work()
 

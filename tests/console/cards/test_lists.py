@@ -149,7 +149,7 @@ def test_tasks_filter_and_export_as_text(manager, api, waiting_task):
     entry = api.post("/inbox", {"title": '=1+1,"x"', "body": "B"}).json()
     api.post(f"/inbox/{entry['id']}/tasks", {"action": "@cmd\nnext"})
 
-    assert len(manager.page("tasks/", workflow="FIX").context["tasks"]) == 1
+    assert len(manager.page("tasks/", workflow="FIX").context["rows"]) == 1
     (row,) = rows_of(manager.page("tasks/export/", status="PENDING"))
     assert (row["title"], row["instructions"]) == ('\'=1+1,"x"', "'@cmd\nnext")
 

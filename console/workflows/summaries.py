@@ -22,7 +22,7 @@ _SPARKLINE_STEP = 4
 
 
 @dataclass(frozen=True)
-class Standing:
+class WorkflowSummary:
     workflow: Workflow
     trend: Trend
     # The average of the last week, and how far it is from that of the three weeks before.
@@ -56,12 +56,12 @@ class Standing:
         return "".join(strokes)
 
 
-def standings_of(brain: Brain, workflows: QuerySet[Workflow]) -> list[Standing]:
+def summaries_of(brain: Brain, workflows: QuerySet[Workflow]) -> list[WorkflowSummary]:
     """Those getting worse first, then the graded, then the busiest."""
     listed = list(workflows)
     trends = daily_grades_of_each(brain, listed, days=DAYS)
     return sorted(
-        (_standing(workflow, trends[workflow.id]) for workflow in listed),
+        (_summary(workflow, trends[workflow.id]) for workflow in listed),
         key=lambda each: (
             each.movement if each.is_worse else 0,
             not each.trend.graded,
@@ -71,13 +71,13 @@ def standings_of(brain: Brain, workflows: QuerySet[Workflow]) -> list[Standing]:
     )
 
 
-def _standing(workflow: Workflow, trend: Trend) -> Standing:
+def _summary(workflow: Workflow, trend: Trend) -> WorkflowSummary:
     border = trend.last_day - timedelta(days=RECENT_DAYS)
     recent, recent_count = _average([point for point in trend.points if point.date > border])
     earlier, earlier_count = _average([point for point in trend.points if point.date <= border])
     is_comparable = min(recent_count, earlier_count) >= _LEAST_GRADES
     movement = recent - earlier if is_comparable else None
-    return Standing(workflow, trend, recent if recent_count else None, movement)
+    return WorkflowSummary(workflow, trend, recent if recent_count else None, movement)
 
 
 def _average(points: list[Point]) -> tuple[float, int]:

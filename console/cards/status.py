@@ -1,4 +1,4 @@
-"""Where a card's work stands, in words that claim no more than is known."""
+"""The status of a card's work, in words that claim no more than is known."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from workflows.models import Run, RunStatus
 
 
 @dataclass(frozen=True)
-class Standing:
+class CardStatus:
     summary: str
     tone: str = "grey"
     # Markdown: a reply, a reason or an error.
@@ -18,84 +18,84 @@ class Standing:
     is_in_progress: bool = False
 
 
-def standing_of_task(task: Task) -> Standing:
+def status_of_task(task: Task) -> CardStatus:
     decided = f"{task.decision.capitalize()} by {task.decided_by}. " if task.decision else ""
     match task.status:
         case TaskStatus.PENDING:
-            return Standing("Waiting for a worker to pick it up.", "accent", is_in_progress=True)
+            return CardStatus("Waiting for a worker to pick it up.", "accent", is_in_progress=True)
         case TaskStatus.AWAITING_APPROVAL:
             return _waiting(task.request, task.reason)
         case TaskStatus.RUNNING if task.run:
             return _followed_by_run(decided, task.run)
         case TaskStatus.COMPLETED:
-            return Standing(f"{decided}Completed.", "green", task.response)
+            return CardStatus(f"{decided}Completed.", "green", task.response)
         case TaskStatus.FAILED:
-            return Standing(f"{decided}It failed.", "red", task.reason or task.response)
+            return CardStatus(f"{decided}It failed.", "red", task.reason or task.response)
         case _:
-            return Standing(f"{decided}Cancelled.", detail=task.reason)
+            return CardStatus(f"{decided}Cancelled.", detail=task.reason)
 
 
-def standing_of_waitpoint(waitpoint: ApprovalRequest, run: Run | None) -> Standing:
+def status_of_waitpoint(waitpoint: ApprovalRequest, run: Run | None) -> CardStatus:
     who = waitpoint.decided_by
     match waitpoint.status:
         case RequestStatus.PENDING:
             return _waiting(waitpoint, "")
         case RequestStatus.EXPIRED:
-            return Standing(f"Expired. {waitpoint.reason}", "orange")
+            return CardStatus(f"Expired. {waitpoint.reason}", "orange")
         case RequestStatus.WITHDRAWN:
-            return Standing("Withdrawn: no answer is needed any more.", detail=waitpoint.reason)
+            return CardStatus("Withdrawn: no answer is needed any more.", detail=waitpoint.reason)
         case RequestStatus.REJECTED:
             verb = "Ended" if waitpoint.type == RequestType.INPUT else "Rejected"
-            return Standing(f"{verb} by {who}.", detail=waitpoint.reason)
+            return CardStatus(f"{verb} by {who}.", detail=waitpoint.reason)
     if waitpoint.outcome_ok is False:
-        return Standing(f"Approved by {who}, but it failed.", "red", waitpoint.outcome_detail)
+        return CardStatus(f"Approved by {who}, but it failed.", "red", waitpoint.outcome_detail)
     decided = f"{'Answered' if waitpoint.wants_answer else 'Approved'} by {who}. "
     if waitpoint.parks_run and run:
         return _followed_by_run(decided, run)
     if waitpoint.type == RequestType.APPROVAL:
         return _collection_of(waitpoint, decided)
     applied = "The change is live." if waitpoint.type == RequestType.PROPOSAL else ""
-    return Standing(f"{decided}{applied}".strip(), "green")
+    return CardStatus(f"{decided}{applied}".strip(), "green")
 
 
-def standing_of_item(item: Item) -> Standing:
+def status_of_item(item: Item) -> CardStatus:
     if item.is_open:
-        return Standing("")
+        return CardStatus("")
     done = {
         "retry": "Retried",
         "retry_all": "All retried",
         "roll_back": "Rolled back",
         "archived": "Archived",
     }
-    return Standing(f"{done.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
+    return CardStatus(f"{done.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
 
 
-def _waiting(request: ApprovalRequest, reason: str) -> Standing:
+def _waiting(request: ApprovalRequest, reason: str) -> CardStatus:
     signed_by = " and ".join(request.signed_by)
     summary = f"Signed by {signed_by}. Someone else must approve it too." if signed_by else reason
-    return Standing(summary, "orange" if signed_by else "grey")
+    return CardStatus(summary, "orange" if signed_by else "grey")
 
 
-def _collection_of(waitpoint: ApprovalRequest, decided: str) -> Standing:
+def _collection_of(waitpoint: ApprovalRequest, decided: str) -> CardStatus:
     if waitpoint.outcome_ok:
-        return Standing(f"{decided}The agent has done it.", "green", waitpoint.outcome_detail)
+        return CardStatus(f"{decided}The agent has done it.", "green", waitpoint.outcome_detail)
     if waitpoint.claimed_at:
         summary = f"{decided}The agent has collected it, and has not said how it went."
-        return Standing(summary, "accent", is_in_progress=True)
+        return CardStatus(summary, "accent", is_in_progress=True)
     summary = f"Approved, not collected. {waitpoint.decided_by} allowed it; no agent has acted yet."
-    return Standing(summary, "orange", is_in_progress=True)
+    return CardStatus(summary, "orange", is_in_progress=True)
 
 
-def _followed_by_run(decided: str, run: Run) -> Standing:
+def _followed_by_run(decided: str, run: Run) -> CardStatus:
     if run.status == RunStatus.FAILED:
         ending = "was stopped" if run.cancelled else "failed"
-        return Standing(f"{decided}The run {ending}.", "red", run.error)
+        return CardStatus(f"{decided}The run {ending}.", "red", run.error)
     if run.status == RunStatus.COMPLETED:
-        return Standing(f"{decided}The run completed.", "green", run.response)
+        return CardStatus(f"{decided}The run completed.", "green", run.response)
     if run.is_parked:
         awaited = "a person" if run.status == RunStatus.AWAITING_INPUT else "another run"
-        return Standing(f"{decided}The run is waiting for {awaited}.", "orange", "", True)
+        return CardStatus(f"{decided}The run is waiting for {awaited}.", "orange", "", True)
     if run.execution.worker or run.execution.ready_at:
         doing = "under way" if run.execution.worker else "queued"
-        return Standing(f"{decided}The run is {doing}.", "accent", is_in_progress=True)
-    return Standing(f"{decided}The run has replied.", "green", run.response)
+        return CardStatus(f"{decided}The run is {doing}.", "accent", is_in_progress=True)
+    return CardStatus(f"{decided}The run has replied.", "green", run.response)

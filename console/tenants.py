@@ -1,10 +1,9 @@
 """Where in their organisations and brains a signed-in person is looking."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, TypeVar
 from uuid import UUID
-from zoneinfo import available_timezones
 
 from django.http import HttpRequest
 from django.urls import reverse
@@ -15,8 +14,8 @@ from accounts.models import Brain, BrainRecord, Member
 from accounts.models.scoped import Scoped
 from core.errors import Forbidden, NotFound
 
-# The query parameter that names a scope, and the cookie in which the browser keeps the last one.
-SCOPE_PARAMETER = "brain"
+# The query parameter that names a tenant, and the cookie in which the browser keeps the last one.
+TENANT_PARAMETER = "brain"
 
 Record = TypeVar("Record", bound=BrainRecord)
 
@@ -26,7 +25,7 @@ class NoBrain(NotFound):
 
 
 @dataclass(frozen=True)
-class Scope:
+class Tenant:
     """One brain as one member sees it, or an organisation that has no brain yet."""
 
     member: Member
@@ -52,31 +51,31 @@ class Scope:
         return Actor.of_member(self.member, brain=self.brain)
 
     def url(self, name: str, /, *args: object, **query: Any) -> str:
-        """A console address that opens in this scope, whatever other tabs are showing."""
+        """A console address that opens in this tenant, whatever other tabs are showing."""
         given = {key: value for key, value in query.items() if value not in (None, "")}
-        parameters = urlencode({SCOPE_PARAMETER: self.key, **given}, doseq=True)
+        parameters = urlencode({TENANT_PARAMETER: self.key, **given}, doseq=True)
         return f"{reverse(f'console:{name}', args=args)}?{parameters.replace('%2F', '/')}"
 
 
 class ConsoleRequest(HttpRequest):
     """What `Page.dispatch` adds to a request."""
 
-    scope: Scope
-    scopes: list[Scope]
+    tenant: Tenant
+    tenants: list[Tenant]
     section: str
 
 
 def find_in_any_brain(request: ConsoleRequest, rows: Scoped[Record], name: str | UUID) -> Record:
     """The record with this id or reference. The request moves to its brain, and my role there."""
-    homes = {scope.brain.id: scope for scope in request.scopes if scope.brain}
+    homes = {tenant.brain.id: tenant for tenant in request.tenants if tenant.brain}
     record = rows.filter(brain__in=list(homes)).find(name)
-    request.scope = homes[record.brain_id]
-    record.brain = request.scope.own_brain
+    request.tenant = homes[record.brain_id]
+    record.brain = request.tenant.own_brain
     return record
 
 
-def scopes_of(request: HttpRequest) -> list[Scope]:
-    """Every scope open to the person signed in, by organisation and then by name."""
+def _tenants_of(request: HttpRequest) -> list[Tenant]:
+    """Every tenant open to the person signed in, by organisation and then by name."""
     members = list(
         Member.objects.filter(user=request.user.pk, is_active=True)
         .select_related("organisation", "user")
@@ -84,37 +83,24 @@ def scopes_of(request: HttpRequest) -> list[Scope]:
     )
     organisations = [member.organisation_id for member in members]
     brains = list(Brain.objects.filter(organisation__in=organisations).order_by("name", "pk"))
-    scopes = []
+    tenants = []
     for member in members:
         own = [brain for brain in brains if brain.organisation_id == member.organisation_id]
         for brain in own:
             brain.organisation = member.organisation
-        scopes += [Scope(member, brain) for brain in own] or [Scope(member, None)]
-    return scopes
+        tenants += [Tenant(member, brain) for brain in own] or [Tenant(member, None)]
+    return tenants
 
 
-def chosen_scope(request: HttpRequest, scopes: list[Scope]) -> Scope:
-    """The scope that the address names, else the one last looked at, else the first."""
-    if not scopes:
+def enter_tenant(request: ConsoleRequest) -> None:
+    """The tenant that the address names, else the one last looked at, else the first."""
+    request.tenants = tenants = _tenants_of(request)
+    if not tenants:
         raise Forbidden("You belong to no organisation. Ask an admin to invite you.")
-    if named := request.GET.get(SCOPE_PARAMETER):
-        if scope := _matching(named, scopes):
-            return scope
-        raise NotFound("That brain does not exist, or you are not in its organisation.")
-    return _matching(request.COOKIES.get(SCOPE_PARAMETER, ""), scopes) or scopes[0]
-
-
-def reader_zone(request: HttpRequest, member: Member) -> str:
-    """The zone in the member's profile, else the one that their browser reported."""
-    reported = request.COOKIES.get("zone", "")
-    return member.user.timezone or (reported if reported and reported in _zones() else "UTC")
-
-
-@cache
-def _zones() -> set[str]:
-    return available_timezones()
-
-
-def _matching(key: str, scopes: list[Scope]) -> Scope | None:
+    named = request.GET.get(TENANT_PARAMETER)
+    key = named or request.COOKIES.get(TENANT_PARAMETER)
     # An organisation's key outlives the arrival of its first brain.
-    return next((s for s in scopes if key in (s.key, s.member.organisation.slug)), None)
+    matching = [each for each in tenants if key in (each.key, each.member.organisation.slug)]
+    if named and not matching:
+        raise NotFound("That brain does not exist, or you are not in its organisation.")
+    request.tenant = (matching or tenants)[0]

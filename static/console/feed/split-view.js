@@ -7,9 +7,9 @@ import { List } from "./list.js";
 import { showReceipt } from "./receipts.js";
 import { onKey } from "./shortcuts.js";
 
-const desk = document.querySelector("[data-desk]");
-const list = new List(desk.querySelector("[data-list]"));
-const card = new Card(desk.querySelector("[data-pane]"));
+const split = document.querySelector("[data-split]");
+const list = new List(split.querySelector("[data-list]"));
+const card = new Card(split.querySelector("[data-pane]"));
 const bulk = new Bulk(document.getElementById("bulk"), list, { onDone: refresh });
 
 function refresh() {
@@ -28,7 +28,7 @@ async function open(row, { record = "replaceState" } = {}) {
     return showReceipt({ message: refusal.message, tone: "red" });
   }
   if (record) history[record](null, "", link.href);
-  desk.dataset.desk = "card";
+  split.dataset.split = "card";
   card.element.firstElementChild.focus({ preventScroll: true });
   card.markRead();
 }
@@ -45,17 +45,17 @@ list.element.addEventListener("list:loaded", (event) => showUnread(event.detail.
 addEventListener("popstate", () => {
   const row = list.rows.find((each) => each.querySelector("a").href === location.href);
   if (row) open(row, { record: null });
-  else if (location.pathname === desk.dataset.home) desk.dataset.desk = "list";
+  else if (location.pathname === split.dataset.home) split.dataset.split = "list";
   else location.reload();
 });
 
 card.pane.addEventListener("card:acted", async ({ detail }) => {
   const id = detail.card.dataset.name;
   const isShown = detail.card === card.element && !card.pane.inert;
-  const next = detail.settled && isShown && (list.neighbour(1) ?? list.neighbour(-1));
+  const next = detail.moves_on && isShown && (list.neighbour(1) ?? list.neighbour(-1));
   const onUndone = () => list.refresh().then(() => open(list.row(id)));
   // With nowhere to move on to, the card itself shows the progress and the outcome.
-  if (next || !isShown || !detail.settled || detail.undo) {
+  if (next || !isShown || !detail.moves_on || detail.undo) {
     showReceipt({ ...detail, onUndone });
   }
   if (next) await open(next);

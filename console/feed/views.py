@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
+from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.requests import catch_up_with_deadlines
 from approvals.queries.waiting import approval_counts, approvals_for
 from console.cards.views import CardPage
 from console.errors import is_from_script
 from console.views import PAGE_SIZE
 from core.paging import page_of
-from core.references import is_uuid
 from feed.models import Item, ItemKind
 from feed.queries.items import Order, list_items, unread_count
 
@@ -45,7 +45,7 @@ class Listing:
     tabs: list[tuple[str, str, int | None]]
 
 
-class Desk(CardPage):
+class SplitView(CardPage):
     title: ClassVar[str]
     # The query parameter that the tabs set, and its value when absent.
     tab_parameter: ClassVar[str]
@@ -66,17 +66,17 @@ class Desk(CardPage):
             return self.render("console/feed/list.html", **context)
         context["is_card_chosen"] = card is not None
         if card is None and context["rows"]:
-            scope, name = self.scope, context["rows"][0].card_name
-            card, self.scope = self.card(name), scope
+            tenant, name = self.request.tenant, context["rows"][0].card_name
+            card, self.request.tenant = self.card(name), tenant
         context |= {"title": self.title, "card": card, "card_name": name}
-        return self.render("console/feed/desk.html", **context)
+        return self.render("console/feed/split_view.html", **context)
 
     def _list_context(self) -> dict[str, Any]:
         query = self.request.GET
         tab = query.get(self.tab_parameter) or self.first_tab
         listing = self.listing(tab, query.get("cursor"))
         prefetch_related_objects(listing.items, "target_user")
-        here = [each for each in self.scopes if each.member == self.member and each.brain]
+        here = [each for each in self.request.tenants if each.member == self.member and each.brain]
         names = {each.brain.id: each.name for each in here if each.brain and len(here) > 1}
         filters = {self.tab_parameter: query.get(self.tab_parameter), "kind": query.get("kind")}
         this_page = self.url(self.section, **filters, cursor=query.get("cursor"))
@@ -97,7 +97,7 @@ class Desk(CardPage):
         }
 
 
-class Feed(Desk):
+class Feed(SplitView):
     section = "feed"
     title = "Feed"
     tab_parameter, first_tab = "state", "active"
@@ -116,13 +116,14 @@ class Feed(Desk):
         return Listing(page.rows, page.next_cursor, unread, tabs)
 
 
-class Approvals(Desk):
+class Approvals(SplitView):
     section = "approvals"
     title = "Approvals"
     tab_parameter, first_tab = "who", "all"
 
     def listing(self, tab: str, cursor: str | None) -> Listing:
-        waiting = approvals_for(self.reader, tab)
+        requests = Prefetch("request", ApprovalRequest.objects.only("item", "type", "reference"))
+        waiting = approvals_for(self.reader, tab).prefetch_related(requests)
         page = page_of(waiting, limit=PAGE_SIZE, cursor=cursor, oldest_first=True)
         counts = approval_counts(self.reader)
         tabs = [(who, who.capitalize(), counts.get(who)) for who in ("mine", "unassigned", "all")]
@@ -130,4 +131,4 @@ class Approvals(Desk):
 
     def card_name(self, item: Item) -> str:
         """A task goes by its reference, which opens it even for those whose feed it is not in."""
-        return str(item.id) if is_uuid(item.source_id) else item.source_id
+        return item.request.reference if item.request.type == RequestType.TASK else str(item.id)

@@ -132,7 +132,7 @@ export class Card {
     this.showError(null);
     try {
       const answer = await post(form.getAttribute("action"), fieldsOf(form, event.submitter));
-      if (answer.settled) {
+      if (answer.moves_on) {
         shown.dataset.sent = "true";
         this.drafts.delete(shown.dataset.card);
       }
