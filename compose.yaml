@@ -1,5 +1,5 @@
 # Put POSTGRES_PASSWORD (letters and digits) and SIGNALBOX_SECRET_KEY in .env beside this file,
-# with any other setting from docs/deployment.md. Then: docker compose up --build
+# with any other setting from docs/reference/server.md. Then: docker compose up --build
 name: signalbox
 
 x-signalbox: &signalbox

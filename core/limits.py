@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. Each is well above real use, and in docs/security.md."""
+"""Sizes past which input is refused. All are well above real use: docs/reference/limits.md."""
 
 KIBIBYTE = 1024
 MEBIBYTE = 1024 * KIBIBYTE

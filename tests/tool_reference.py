@@ -1,4 +1,4 @@
-"""Writes docs/tools.md from the tool registry. Run it with `make tool-reference`."""
+"""Writes docs/reference/tools.md from the tool registry. Run it with `make tool-reference`."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import django
 from django.utils.module_loading import import_string
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "tools.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference" / "tools.md"
 OPENING = """# System tools
 
 A workflow names these under `tools`, `available-tools` or `input-tools`, without declaring them. A

@@ -18,10 +18,10 @@ from tests.support.server import ROOT
     ("page", "number", "printed"),
     [
         ("../README.md", 0, "Refunding 40"),
-        ("getting-started.md", 0, "Refunding 40"),
-        ("connecting.md", 0, "Refunding 40"),
-        ("connecting.md", 1, "Refunding 40"),
-        ("connecting.md", 2, "red"),
+        ("tutorial.md", 0, "Refunding 40"),
+        ("how-to/ask-for-approval.md", 0, "Refunding 40"),
+        ("how-to/ask-for-approval.md", 1, "Refunding 40"),
+        ("how-to/send-traces.md", 0, "red"),
     ],
 )
 def test_each_python_example_runs(desk, monkeypatch, page, number, printed):
@@ -51,7 +51,7 @@ def test_the_shell_examples_run(desk, tmp_path):
         "PYTHONPATH": str(ROOT / "client"),
     }
 
-    script = installed + "".join(examples("command-line.md", "sh"))
+    script = installed + "".join(examples("reference/command-line.md", "sh"))
     subprocess.run(["sh", "-ec", script], env=environment, cwd=tmp_path, check=True)
 
     assert [task["status"] for task in desk.json("task", "list")] == ["CANCELLED"]
@@ -66,6 +66,6 @@ def test_every_command_is_in_the_manual():
             elif not command.hidden:
                 yield from (f"{name} {rest}" for rest in names(command))
 
-    page = (ROOT / "docs" / "command-line.md").read_text()
+    page = (ROOT / "docs" / "reference/command-line.md").read_text()
 
     assert [name for name in names(main) if name not in page] == []

@@ -2,11 +2,11 @@ from pathlib import Path
 
 from core import limits
 
-MANUAL = Path(__file__).parents[2] / "docs" / "security.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "limits.md"
 
 
 def test_the_manual_states_every_limit():
-    stated = MANUAL.read_text().partition("## Limits")[2].partition("\n## ")[0]
+    stated = MANUAL.read_text()
     units = {"KiB": limits.KIBIBYTE, "MiB": limits.MEBIBYTE}
 
     for name, value in vars(limits).items():
