@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from drf_spectacular.utils import OpenApiParameter
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from accounts.models import Brain
@@ -24,6 +24,7 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     location=OpenApiParameter.HEADER,
     description=f"A repeat within {KEPT_FOR.days} days gets the first answer and does nothing.",
 )
+takes_idempotency_key = extend_schema(parameters=[IDEMPOTENCY_KEY])
 
 
 def once(request: Request, brain: Brain, perform: Callable[[], dict[str, Any]]) -> dict[str, Any]:

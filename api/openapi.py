@@ -1,11 +1,9 @@
-"""How each view is described in the OpenAPI document."""
+"""How the OpenAPI document is inferred from the viewsets."""
 
-from typing import Any, cast
+import inspect
+from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
-
-from api.bodies import Body
-from api.views import ApiView
 
 _REFUSALS = {
     "400": "The request is not valid. The error names the field.",
@@ -22,10 +20,22 @@ _ERROR = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}
 
 
 class Schema(AutoSchema):
-    """Adds what every operation shares: its bearer secret and its refusals."""
+    view: Any
 
     def get_auth(self) -> list[Any]:
-        return [{cast(ApiView, self.view).security_scheme: []}]
+        return [{each.scheme: []} for each in self.view.authentication_classes]
+
+    def get_override_parameters(self) -> list[Any]:
+        return [one for each in self.view.authentication_classes for one in each.parameters]
+
+    def get_request_serializer(self) -> Any:
+        return self.view.body_serializers.get(self.view.action)
+
+    def get_summary(self) -> str:
+        return self._docstring().partition("\n\n")[0].removesuffix(".")
+
+    def get_description(self) -> str:  # type: ignore[override]
+        return self._docstring().partition("\n\n")[2]
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation: Any = super().get_operation(*args, **kwargs)
@@ -33,13 +43,24 @@ class Schema(AutoSchema):
             operation["responses"].setdefault(status, {"description": meaning, "content": _ERROR})
         return operation
 
-    def _map_serializer_field(self, *args: Any, **kwargs: Any) -> Any:
-        schema = super()._map_serializer_field(*args, **kwargs)  # type: ignore[no-untyped-call]
-        # "Anything, or null" as a `oneOf` would refuse null, which matches both.
-        if schema and {} in schema.get("oneOf", ()):
-            del schema["oneOf"]
-        return schema
+    def _docstring(self) -> str:
+        """The stock `list` and `retrieve` have none of their own."""
+        view = self.view
+        stock = f"Read one {view.lookup_url_kwarg}" if view.detail else f"List {view.basename}"
+        return inspect.cleandoc(getattr(view, view.action).__doc__ or stock)
 
-    def _map_serializer(self, serializer: Any, direction: Any, *args: Any, **kwargs: Any) -> Any:
-        schema = super()._map_serializer(serializer, direction, *args, **kwargs)  # type: ignore[no-untyped-call]
-        return schema | {"additionalProperties": False} if isinstance(serializer, Body) else schema
+
+def tighten(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Say that a body takes no other fields, and that any JSON value includes null."""
+    schemas = result["components"]["schemas"]
+    for operation in (each for path in result["paths"].values() for each in path.values()):
+        for body in operation.get("requestBody", {}).get("content", {}).values():
+            if reference := body["schema"].get("$ref"):
+                schemas[reference.rpartition("/")[2]]["additionalProperties"] = False
+    for schema in schemas.values():
+        schema.pop("description", None)  # A serializer's docstring is not written for callers.
+        for field in schema.get("properties", {}).values():
+            # "Anything, or null" as a `oneOf` would refuse null, which matches both.
+            if {} in field.get("oneOf", ()):
+                del field["oneOf"]
+    return result

@@ -7,9 +7,9 @@ from api.otlp import views as otlp
 from api.people import urls as people
 
 urlpatterns = [
-    path("api/v1/", include(people.urlpatterns)),
-    *execution.urlpatterns,
-    *otlp.urlpatterns,
+    path("api/v1/", include((people.router.urls, "people"))),
+    *execution.router.urls,
+    *otlp.router.urls,
     *mcp.urlpatterns,
     path("openapi.json", SpectacularJSONAPIView.as_view()),
     path(

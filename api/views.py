@@ -1,18 +1,21 @@
-"""What every API view shares: the bearer secret, the actor, and errors as {"error": "…"}."""
+"""What every viewset shares: an action reads its body, calls one operation, and answers."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, ClassVar, cast
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
-from rest_framework.exceptions import APIException
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
+from rest_framework.viewsets import GenericViewSet
 
 from accounts.actor import Actor
+from accounts.models import Scoped
 from api.encoding import as_json
-from api.rate import count_request
-from core.errors import Invalid, SignalboxError, Unauthenticated
+from api.errors import exception_handler
+from api.serializers import BodySerializer, RowSerializer
+from core.errors import Unauthenticated
 
 
 def bearer_secret(request: HttpRequest | Request) -> str:
@@ -22,39 +25,47 @@ def bearer_secret(request: HttpRequest | Request) -> str:
     return str(secret.strip())
 
 
-class ApiView(APIView):
-    actor: Actor
-    # The OpenAPI security scheme that `authenticate` implements.
-    security_scheme: str
+class ApiViewSet(GenericViewSet[Any]):
+    """`serializer_class` shows the answer. An action's docstring is its OpenAPI summary."""
 
-    def authenticate(self, secret: str) -> Actor:
-        raise NotImplementedError
+    # What each action takes, by the action's name.
+    body_serializers: ClassVar[Mapping[str, type[BodySerializer]]] = {}
+
+    @property
+    def actor(self) -> Actor:
+        return cast(Actor, self.request.auth)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return cast(Scoped[Any], self.queryset).visible_to(self.actor)
+
+    def get_exception_handler(self) -> Any:
+        return exception_handler
+
+    def validated_body(self) -> dict[str, Any]:
+        body = self.body_serializers[self.action](data=self.request.data)
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
+
+    def answer(self, instance: object, **options: Any) -> Response:
+        return Response(self.get_serializer(instance).data, **options)
 
     def spelling_of(self, field: str) -> str:
         """What this API calls a field that an operation named."""
         return field
 
-    def perform_authentication(self, request: Request) -> None:
-        count_request(secret := bearer_secret(request))
-        self.actor = self.authenticate(secret)
 
-    def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, Invalid) and exc.field:
-            return _refusal(400, f"{self.spelling_of(exc.field)}: {exc.message}")
-        if isinstance(exc, SignalboxError):
-            return _refusal(exc.status, exc.message)
-        if isinstance(exc, APIException):
-            return _refusal(exc.status_code, str(exc.detail))
-        raise exc
+class ListRowsMixin(ListModelMixin, ApiViewSet):
+    """A list that reads only the columns that it shows."""
 
+    row_serializer_class: type[RowSerializer]
 
-def _refusal(status: int, message: str) -> Response:
-    headers = {
-        401: {"WWW-Authenticate": "Bearer"},
-        429: {"Retry-After": "1"},
-        503: {"Retry-After": "2"},
-    }
-    return Response({"error": message}, status=status, headers=headers.get(status))
+    def get_serializer_class(self) -> Any:
+        return self.row_serializer_class if self.action == "list" else self.serializer_class
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        if self.action == "list":
+            queryset = queryset.values(*dict.fromkeys(self.row_serializer_class.columns()))
+        return super().paginate_queryset(queryset)
 
 
 def answer_later(answer: Callable[[], Awaitable[object]]) -> StreamingHttpResponse:

@@ -1,7 +1,7 @@
 """Settings for the HTTP APIs and their OpenAPI document."""
 
 REST_FRAMEWORK = {
-    # `api.views.ApiView` finds the actor, and each operation checks what it may do.
+    # Each API names the class that finds its actor, and each operation checks what it may do.
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
     "UNAUTHENTICATED_USER": None,
@@ -10,6 +10,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["api.encoding.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["api.encoding.JsonRenderer"],
     "DEFAULT_SCHEMA_CLASS": "api.openapi.Schema",
+    "DATETIME_FORMAT": None,  # Left to the renderer, which is far faster at it.
 }
 
 SPECTACULAR_SETTINGS = {
@@ -19,7 +20,7 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": [],
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["api.openapi.tighten"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},

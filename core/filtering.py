@@ -61,9 +61,12 @@ class Filters(FilterSet):
     base_filters: ClassVar[dict[str, Any]]
     declared_filters: ClassVar[dict[str, Any]]
 
-    def __init__(self, data: Mapping[str, Any], *, actor: Any) -> None:
+    def __init__(
+        self, data: Mapping[str, Any], queryset: QuerySet[Any] | None = None, *, actor: Any
+    ) -> None:
         self.actor = actor
-        super().__init__(data, queryset=self.visible())  # type: ignore[no-untyped-call]
+        rows = self.visible() if queryset is None else queryset
+        super().__init__(data, queryset=rows)  # type: ignore[no-untyped-call]
 
     def visible(self) -> QuerySet[Any]:
         raise NotImplementedError

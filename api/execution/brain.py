@@ -1,75 +1,62 @@
 """The key's brain, and the members of its organisation."""
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema
+from django.db.models import QuerySet
 from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import Member
 from accounts.queries import active_members
-from api.bodies import Shape, Text
-from api.execution.view import ExecutionView
-from api.lists import list_parameters, list_response
+from api.execution.view import ExecutionViewSet
+from api.fields import Text, TextOrNull
+from api.serializers import Serializer
+from engine.runs.callbacks import callback_secret
 
 
-class BrainShape(Shape):
+class BrainSerializer(Serializer):
     id = serializers.UUIDField()
-    instanceName = Text()
+    instanceName = Text(source="slug")
     name = Text()
-    description = Text(allow_null=True)
-    status = serializers.ChoiceField(["Active"])
-    embeddingModel = Text(allow_null=True, help_text="Always null: search is full-text.")
-    learningMode = Text()
+    description = TextOrNull()
+    status = serializers.ChoiceField(["Active"], read_only=True, default="Active")
+    embeddingModel = TextOrNull(help_text="Always null: search is full-text.")
+    learningMode = Text(source="learning_mode")
     timezone = Text()
-    isSample = serializers.BooleanField()
-    createdAt = serializers.DateTimeField()
-    updatedAt = serializers.DateTimeField()
+    isSample = serializers.BooleanField(source="is_sample")
+    createdAt = serializers.DateTimeField(source="created_at")
+    updatedAt = serializers.DateTimeField(source="updated_at")
 
 
-class UserShape(Shape):
+class CallbackSecretSerializer(Serializer):
+    secret = Text(help_text="In the format of Standard Webhooks.")
+
+
+class UserSerializer(Serializer):
     name = Text()
     email = Text()
     role = Text(help_text="The access role, such as MANAGER.")
-    roleDescription = Text(help_text="What they look after, in free text.")
-
-
-class BrainView(ExecutionView):
-    @extend_schema(summary="Read the key's brain", responses=BrainShape)
-    def get(self, request: Request) -> Response:
-        brain = self.brain
-        return Response(
-            {
-                "id": brain.id,
-                "instanceName": brain.slug,
-                "name": brain.name,
-                "description": brain.description or None,
-                "status": "Active",
-                "embeddingModel": None,
-                "learningMode": brain.learning_mode,
-                "timezone": brain.timezone,
-                "isSample": brain.is_sample,
-                "createdAt": brain.created_at,
-                "updatedAt": brain.updated_at,
-            }
-        )
-
-
-class UsersView(ExecutionView):
-    @extend_schema(
-        summary="List active members", parameters=list_parameters(), responses=UserShape(many=True)
+    roleDescription = Text(
+        source="role_description", help_text="What they look after, in free text."
     )
-    def get(self, request: Request) -> Response:
-        return list_response(request, active_members(self.actor.organisation_id), _described)
 
 
-def _described(member: Member) -> dict[str, object]:
-    return {
-        "name": member.name,
-        "email": member.email,
-        "role": member.role,
-        "roleDescription": member.role_description,
-    }
+class BrainViewSet(ExecutionViewSet):
+    @action(detail=False, url_path="brain", serializer_class=BrainSerializer)
+    def read(self, request: Request) -> Response:
+        """Read the key's brain."""
+        return self.answer(self.brain)
+
+    @action(detail=False, url_path="callback-secret", serializer_class=CallbackSecretSerializer)
+    def secret(self, request: Request) -> Response:
+        """Read the secret that signs callbacks."""
+        secret = callback_secret(actor=self.actor)
+        return self.answer({"secret": secret}, headers={"Cache-Control": "no-store"})
 
 
-urlpatterns = [path("brain", BrainView.as_view()), path("users", UsersView.as_view())]
+class UserViewSet(ListModelMixin, ExecutionViewSet):
+    serializer_class = UserSerializer
+
+    def get_queryset(self) -> QuerySet[Member]:
+        return active_members(self.actor.organisation_id)

@@ -1,40 +1,29 @@
-from collections.abc import Container
 from typing import Any
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
-from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Options, Shape, Text, optional_text
-from api.execution.previews import RESPONSE_PREVIEW, previewed, whole
-from api.execution.view import ExecutionView
-from api.idempotency import IDEMPOTENCY_KEY
-from api.lists import Listing, list_parameters
+from api.execution.previews import RESPONSE_PREVIEW, PreviewSerializer, WholeResponseSerializer
+from api.execution.telemetry import TelemetrySerializer
+from api.execution.view import ExecutionViewSet
+from api.fields import Incomplete, Text, TextOrNull, optional_text
+from api.filters import FilterBackend
+from api.idempotency import takes_idempotency_key
+from api.serializers import OptionsSerializer, RowSerializer
+from api.views import ListRowsMixin
 from engine.runs.evals import start_eval
 from engine.runs.recording import record_run
 from grading.operations import grade_run
+from traces.queries.telemetry import telemetry_of
 from workflows.filters import RunFilter
-from workflows.models import HEADLINE_VALUES, INCOMPLETE, Band, Run, RunStatus
+from workflows.models import Band, Run, RunStatus
 from workflows.queries.runs import find_run
-
-_LISTED = (
-    *("id", "reference", "workflow__code", "status", "version", "trace_id", "start_of_response"),
-    *("grading", "band", "grading_entry_reference", "created_at", "notes_as_text"),
-)
-_LISTING = Listing(
-    Run,
-    RunFilter,
-    # Decoding each row's notes, only to look for one of them, would be a tenth of the work.
-    lambda runs: runs.annotate(
-        **HEADLINE_VALUES,
-        start_of_response=RESPONSE_PREVIEW,
-        notes_as_text=Cast("notes", TextField()),
-    ).values_list(*_LISTED, named=True),
-)
 
 
 @extend_schema_field(
@@ -45,7 +34,7 @@ class VersionName(Text):
         return super().to_internal_value(str(data) if type(data) is int else data)
 
 
-class RecordedRun(Options):
+class RecordedRunSerializer(OptionsSerializer):
     workflowCode = Text(source="workflow_code", help_text="Created if it is new.")
     status = optional_text(help_text="Completed, the default, or Failed.")
     input = optional_text(source="message")
@@ -61,115 +50,83 @@ class GradeAsSent(serializers.Field[object, object, object, Any]):
         return data
 
 
-class Grading(Options):
+class GradingSerializer(OptionsSerializer):
     grading = GradeAsSent(source="grade")
     inboxEntryReference = optional_text(source="entry_reference")
     reason = optional_text()
 
 
-class EvalChoice(Options):
+class EvalChoiceSerializer(OptionsSerializer):
     workflowCode = optional_text(source="code", help_text="The eval, if several apply.")
 
 
-class RunSummary(Shape):
+class BaseRunSerializer(RowSerializer):
     id = serializers.UUIDField()
     reference = Text()
-    traceId = Text(allow_null=True)
-    workflowCode = Text()
-    version = Text(allow_null=True)
+    traceId = Text(source="trace_id", allow_null=True)
+    workflowCode = Text(source="workflow.code")
+    version = TextOrNull()
     status = serializers.ChoiceField(RunStatus.values)
-    incomplete = serializers.BooleanField(help_text="A trace whose root span has not arrived.")
-    response = Text(allow_null=True)
-    responseTruncated = serializers.BooleanField(help_text="Only ever true in a list.")
-    grading = serializers.IntegerField(allow_null=True)
-    band = serializers.ChoiceField(Band.values, allow_null=True)
-    inboxEntryReference = Text(allow_null=True)
-    createdAt = serializers.DateTimeField()
+    grading = serializers.IntegerField(source="headline.value", allow_null=True)
+    band = serializers.ChoiceField(Band.values, source="headline.band", allow_null=True)
+    inboxEntryReference = TextOrNull(source="headline.entry_reference")
+    createdAt = serializers.DateTimeField(source="created_at")
 
 
-class RunShape(RunSummary):
-    error = Text(allow_null=True)
+class RunSummarySerializer(BaseRunSerializer, PreviewSerializer):
+    incomplete = Incomplete(source="notes_as_text")
+
+
+class RunSerializer(BaseRunSerializer, WholeResponseSerializer):
+    incomplete = Incomplete(source="notes")
+    error = TextOrNull()
     notes = serializers.ListField(child=Text())
-    completedAt = serializers.DateTimeField(allow_null=True)
+    completedAt = serializers.DateTimeField(source="completed_at", allow_null=True)
 
 
-class RunsView(ExecutionView):
-    @extend_schema(
-        operation_id="list_runs",
-        summary="List runs",
-        parameters=list_parameters(RunFilter),
-        responses=RunSummary(many=True),
+@extend_schema_view(
+    list=extend_schema(operation_id="list_runs"),
+    retrieve=extend_schema(summary="Read a run, by id, reference or trace id"),
+)
+class RunViewSet(ListRowsMixin, RetrieveModelMixin, ExecutionViewSet):
+    # Decoding each row's notes, only to look for one of them, would be a tenth of the work.
+    queryset = Run.objects.annotate(
+        start_of_response=RESPONSE_PREVIEW, notes_as_text=Cast("notes", TextField())
     )
-    def get(self, request: Request) -> Response:
-        return _LISTING.response(request, self.actor, _listed)
-
-    @extend_schema(
-        summary="Record a run that happened elsewhere",
-        parameters=[IDEMPOTENCY_KEY],
-        request=RecordedRun,
-        responses={201: RunShape},
-    )
-    def post(self, request: Request) -> Response:
-        given = RecordedRun.read(request.data)
-        return self.create_once(lambda: _whole(record_run(actor=self.actor, **given)))
-
-
-class RunView(ExecutionView):
-    @extend_schema(summary="Read a run, by id, reference or trace id", responses=RunShape)
-    def get(self, request: Request, run: str) -> Response:
-        return Response(_whole(find_run(self.actor, run)))
-
-
-class GradingView(ExecutionView):
-    @extend_schema(summary="Set a run's grade", request=Grading, responses=RunShape)
-    def put(self, request: Request, run: str) -> Response:
-        given = Grading.read(request.data)
-        return Response(_whole(grade_run(actor=self.actor, run_name=run, **given)))
-
-
-class EvalView(ExecutionView):
-    @extend_schema(
-        summary="Start an eval of a run",
-        parameters=[IDEMPOTENCY_KEY],
-        request=EvalChoice,
-        responses={202: RunShape},
-    )
-    def post(self, request: Request, run: str) -> Response:
-        subject = find_run(self.actor, run)
-        given = EvalChoice.read(request.data)
-        return self.create_once(
-            lambda: _whole(start_eval(actor=self.actor, run=subject, **given)), status=202
-        )
-
-
-def _summary(run: Any, workflow_code: str, notes: Container[str]) -> dict[str, object]:
-    return {
-        "id": run.id,
-        "reference": run.reference,
-        "traceId": run.trace_id,
-        "workflowCode": workflow_code,
-        "version": run.version or None,
-        "status": run.status,
-        "incomplete": INCOMPLETE in notes,
-        "grading": run.grading,
-        "band": run.band,
-        "inboxEntryReference": run.grading_entry_reference or None,
-        "createdAt": run.created_at,
+    lookup_url_kwarg = "run"
+    filter_backends = [FilterBackend]
+    filterset_class = RunFilter
+    serializer_class = RunSerializer
+    row_serializer_class = RunSummarySerializer
+    body_serializers = {
+        "create": RecordedRunSerializer,
+        "grading": GradingSerializer,
+        "eval": EvalChoiceSerializer,
     }
 
+    def get_object(self) -> Run:
+        return find_run(self.actor, self.kwargs["run"])
 
-def _listed(row: Any) -> dict[str, object]:
-    return _summary(row, row.workflow__code, row.notes_as_text) | previewed(row.start_of_response)
+    @takes_idempotency_key
+    def create(self, request: Request) -> Response:
+        """Record a run that happened elsewhere."""
+        given = self.validated_body()
+        return self.create_once(lambda: record_run(actor=self.actor, **given))
 
+    @action(["put"], detail=True)
+    def grading(self, request: Request, run: str) -> Response:
+        """Set a run's grade."""
+        return self.answer(grade_run(actor=self.actor, run_name=run, **self.validated_body()))
 
-def _whole(run: Run) -> dict[str, object]:
-    details = {"error": run.error or None, "notes": run.notes, "completedAt": run.completed_at}
-    return _summary(run, run.workflow.code, run.notes) | whole(run.response) | details
+    @takes_idempotency_key
+    @extend_schema(responses={202: RunSerializer})
+    @action(["post"], detail=True)
+    def eval(self, request: Request, run: str) -> Response:
+        """Start an eval of a run."""
+        subject, given = self.get_object(), self.validated_body()
+        return self.create_once(lambda: start_eval(actor=self.actor, run=subject, **given), 202)
 
-
-urlpatterns = [
-    path("runs", RunsView.as_view()),
-    path("runs/<str:run>", RunView.as_view()),
-    path("runs/<str:run>/grading", GradingView.as_view()),
-    path("runs/<str:run>/eval", EvalView.as_view()),
-]
+    @action(detail=True, serializer_class=TelemetrySerializer)
+    def telemetry(self, request: Request, run: str) -> Response:
+        """Read a run's messages, tokens and cost."""
+        return self.answer(telemetry_of(self.get_object()))

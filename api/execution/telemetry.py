@@ -1,17 +1,11 @@
-from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from api.bodies import Shape, Text
-from api.execution.view import ExecutionView
-from traces.queries.telemetry import telemetry_of
+from api.fields import Text
+from api.serializers import Serializer
 from workflows.models import RunStatus
-from workflows.queries.runs import find_run
 
 
-class SpanShape(Shape):
+class SpanSerializer(Serializer):
     spanId = Text()
     name = Text()
     startTime = serializers.DateTimeField()
@@ -19,7 +13,7 @@ class SpanShape(Shape):
     attributes = serializers.DictField()
 
 
-class TelemetryShape(Shape):
+class TelemetrySerializer(Serializer):
     runId = serializers.UUIDField()
     workflowId = serializers.UUIDField()
     entityId = Text(allow_null=True, help_text="Always null.")
@@ -31,13 +25,4 @@ class TelemetryShape(Shape):
     completedAt = serializers.DateTimeField(allow_null=True)
     resource = serializers.DictField()
     totals = serializers.DictField()
-    spans = SpanShape(many=True)
-
-
-class TelemetryView(ExecutionView):
-    @extend_schema(summary="Read a run's messages, tokens and cost", responses=TelemetryShape)
-    def get(self, request: Request, run: str) -> Response:
-        return Response(telemetry_of(find_run(self.actor, run)))
-
-
-urlpatterns = [path("runs/<str:run>/telemetry", TelemetryView.as_view())]
+    spans = SpanSerializer(many=True)

@@ -2,39 +2,40 @@ from collections.abc import Mapping
 from uuid import UUID
 
 from django.http import HttpResponseBase
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
-from rest_framework.response import Response
 
-from api.bodies import Shape, Text
-from api.execution.view import ExecutionView
+from api.execution.view import ExecutionViewSet
+from api.fields import Text
 from api.idempotency import IDEMPOTENCY_KEY, once
+from api.serializers import Serializer
 from api.views import answer_later
 from core.errors import Invalid
 from runner.tools.direct import call_directly, output_once_settled
 from runner.tools.registry import TOOLS
 
 
-class ToolOutput(Shape):
+class ToolOutputSerializer(Serializer):
     output = Text()
 
 
-class ToolView(ExecutionView):
+class ToolViewSet(ExecutionViewSet):
+    serializer_class = ToolOutputSerializer
+
     def spelling_of(self, field: str) -> str:
         return field
 
     @extend_schema(
-        summary="Call a system tool",
         parameters=[
             OpenApiParameter("name", location="path", enum=[n for n in TOOLS if TOOLS[n].direct]),
             IDEMPOTENCY_KEY,
         ],
         request={"application/json": OpenApiTypes.OBJECT},
-        responses=ToolOutput,
+        responses={200: ToolOutputSerializer},
     )
-    def post(self, request: Request, name: str) -> HttpResponseBase:
+    def create(self, request: Request, name: str) -> HttpResponseBase:
+        """Call a system tool."""
         if not isinstance(arguments := request.data, Mapping):
             raise Invalid("The body must be a JSON object of the tool's arguments.")
 
@@ -45,11 +46,8 @@ class ToolView(ExecutionView):
         answer = once(request, self.brain, call)
         if "task" in answer:
             return answer_later(lambda: _settled(UUID(answer["task"])))
-        return Response(answer)
+        return self.answer(answer)
 
 
-async def _settled(task_id: UUID) -> dict[str, str]:
-    return {"output": await output_once_settled(task_id)}
-
-
-urlpatterns = [path("tools/<str:name>", ToolView.as_view())]
+async def _settled(task_id: UUID) -> object:
+    return ToolOutputSerializer({"output": await output_once_settled(task_id)}).data

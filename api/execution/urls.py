@@ -1,25 +1,17 @@
-from api.execution import (
-    brain,
-    callbacks,
-    chat,
-    entries,
-    runs,
-    tasks,
-    telemetry,
-    tools,
-    waitpoints,
-    workflows,
-)
+from rest_framework.routers import SimpleRouter
 
-urlpatterns = [
-    *runs.urlpatterns,
-    *chat.urlpatterns,
-    *telemetry.urlpatterns,
-    *callbacks.urlpatterns,
-    *tasks.urlpatterns,
-    *entries.urlpatterns,
-    *workflows.urlpatterns,
-    *tools.urlpatterns,
-    *waitpoints.urlpatterns,
-    *brain.urlpatterns,
-]
+from api.execution import brain, chat, entries, runs, tasks, tools, waitpoints, workflows
+
+router = SimpleRouter(trailing_slash=False, use_regex_path=False)
+router.register("runs", runs.RunViewSet, "runs")
+router.register("runs", chat.ChatViewSet, "chats")
+router.register("inbox/tasks", tasks.TaskViewSet, "tasks")
+router.register("inbox", entries.EntryViewSet, "entries")
+router.register("inbox/<str:entry>/tasks", tasks.EntryTaskViewSet, "entry-tasks")
+router.register("workflows", workflows.WorkflowViewSet, "workflows")
+router.register("tools/<str:name>", tools.ToolViewSet, "tools")
+router.register("waitpoints", waitpoints.WaitpointViewSet, "waitpoints")
+router.register("escalations", waitpoints.EscalationViewSet, "escalations")
+router.register("messages", waitpoints.MessageViewSet, "messages")
+router.register("users", brain.UserViewSet, "members")
+router.register("", brain.BrainViewSet, "brain")

@@ -1,33 +1,32 @@
 """An agent asks a person, waits, and acts on the answer. Escalations work the same way."""
 
 import re
-from typing import Any
 
 import orjson
 from django.http import HttpResponseBase
-from django.urls import URLPattern, path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.exact import ExactParser, ExactRenderer, as_exact_json
-from api.execution.view import ExecutionView
-from api.execution.waitpoints_shapes import (
-    Claim,
-    NewEscalation,
-    NewMessage,
-    NewWaitpoint,
-    Report,
-    SentMessage,
-    WaitpointShape,
+from api.execution.view import ExecutionViewSet
+from api.execution.waitpoint_serializers import (
+    ClaimSerializer,
+    NewEscalationSerializer,
+    NewMessageSerializer,
+    NewWaitpointSerializer,
+    ReportSerializer,
+    SentMessageSerializer,
+    WaitpointSerializer,
 )
-from api.idempotency import IDEMPOTENCY_KEY
+from api.idempotency import takes_idempotency_key
 from api.views import answer_later
-from approvals.operations import asking
+from approvals.models import ApprovalRequest
+from approvals.operations.asking import NewRequest, request_decision
 from approvals.operations.claims import claim_request, report_outcome
 from approvals.operations.requests import expire_if_overdue, withdraw_request
 from approvals.polling import read_waitpoint, wait_for_decision
-from approvals.queries.requests import describe_waitpoint
 from core.errors import Invalid, Unauthenticated
 from feed.operations.messages import send_message
 
@@ -38,114 +37,83 @@ _WAIT = OpenApiParameter(
     {"type": "integer", "minimum": 0},
     description=f"Seconds to wait for a decision; never more than {LONGEST_POLL_SECONDS}.",
 )
-_NEW_OR_REPEATED = {201: WaitpointShape, 200: WaitpointShape}
 
 
-class ExactView(ExecutionView):
+class WaitpointViewSet(ExecutionViewSet):
     parser_classes = [ExactParser]
     renderer_classes = [ExactRenderer]
+    lookup_url_kwarg = "id"
+    serializer_class = WaitpointSerializer
+    body_serializers = {
+        "create": NewWaitpointSerializer,
+        "claim": ClaimSerializer,
+        "outcome": ReportSerializer,
+    }
 
-    def ask(self, given: dict[str, Any]) -> Response:
-        asked = asking.NewRequest(**given)
-        waitpoint, is_new = asking.request_decision(actor=self.actor, new=asked)
-        return Response(
-            describe_waitpoint(expire_if_overdue(waitpoint)), status=201 if is_new else 200
-        )
+    def get_object(self) -> ApprovalRequest:
+        return read_waitpoint(self.actor, self.kwargs["id"])
 
+    @extend_schema(responses={201: WaitpointSerializer, 200: WaitpointSerializer})
+    def create(self, request: Request) -> Response:
+        """Ask for approval."""
+        asked = NewRequest(**self.validated_body())
+        waitpoint, is_new = request_decision(actor=self.actor, new=asked)
+        return self.answer(expire_if_overdue(waitpoint), status=201 if is_new else 200)
 
-class WaitpointsView(ExactView):
-    @extend_schema(summary="Ask for approval", request=NewWaitpoint, responses=_NEW_OR_REPEATED)
-    def post(self, request: Request) -> Response:
-        return self.ask(NewWaitpoint.read(request.data))
-
-
-class EscalationsView(ExactView):
-    @extend_schema(
-        summary="Ask a question, or for leave to use a credential",
-        request=NewEscalation,
-        responses=_NEW_OR_REPEATED,
-    )
-    def post(self, request: Request) -> Response:
-        return self.ask(NewEscalation.read(request.data))
-
-
-class WaitpointView(ExactView):
-    @extend_schema(summary="Wait for the decision", parameters=[_WAIT], responses=WaitpointShape)
-    def get(self, request: Request, id: str) -> HttpResponseBase:
+    @extend_schema(parameters=[_WAIT])
+    def retrieve(self, request: Request, id: str) -> HttpResponseBase:
+        """Wait for the decision."""
         seconds = _seconds(request.query_params.get("wait") or "0")
-        waitpoint = read_waitpoint(self.actor, id)
+        waitpoint = self.get_object()
         if not (seconds and waitpoint.is_pending):
-            return Response(describe_waitpoint(waitpoint))
+            return self.answer(waitpoint)
 
         async def decision() -> orjson.Fragment:
             try:
                 decided = await wait_for_decision(self.actor, waitpoint.id, seconds)
             except Unauthenticated:
                 decided = waitpoint  # The 200 has gone out. The next poll gets the 401.
-            return orjson.Fragment(as_exact_json(describe_waitpoint(decided)))
+            return orjson.Fragment(as_exact_json(self.get_serializer(decided).data))
 
         return answer_later(decision)
 
-    @extend_schema(summary="Withdraw the request", responses={200: WaitpointShape})
-    def delete(self, request: Request, id: str) -> Response:
-        waitpoint = withdraw_request(actor=self.actor, request=read_waitpoint(self.actor, id))
-        return Response(describe_waitpoint(waitpoint))
+    @extend_schema(responses={200: WaitpointSerializer})
+    def destroy(self, request: Request, id: str) -> Response:
+        """Withdraw the request."""
+        return self.answer(withdraw_request(actor=self.actor, request=self.get_object()))
+
+    @action(["post"], detail=True)
+    def claim(self, request: Request, id: str) -> Response:
+        """Become the one caller that acts on an approval."""
+        found, given = self.get_object(), self.validated_body()
+        return self.answer(claim_request(actor=self.actor, request=found, **given))
+
+    @action(["post"], detail=True)
+    def outcome(self, request: Request, id: str) -> Response:
+        """Say how it went."""
+        found, given = self.get_object(), self.validated_body()
+        return self.answer(report_outcome(actor=self.actor, request=found, **given))
 
 
-class ClaimView(ExactView):
-    @extend_schema(
-        summary="Become the one caller that acts on an approval",
-        request=Claim,
-        responses=WaitpointShape,
-    )
-    def post(self, request: Request, id: str) -> Response:
-        found, given = read_waitpoint(self.actor, id), Claim.read(request.data)
-        claimed = claim_request(actor=self.actor, request=found, **given)
-        return Response(describe_waitpoint(claimed))
+@extend_schema_view(
+    create=extend_schema(summary="Ask a question, or for leave to use a credential")
+)
+class EscalationViewSet(WaitpointViewSet):
+    body_serializers = {**WaitpointViewSet.body_serializers, "create": NewEscalationSerializer}
 
 
-class OutcomeView(ExactView):
-    @extend_schema(summary="Say how it went", request=Report, responses=WaitpointShape)
-    def post(self, request: Request, id: str) -> Response:
-        found, given = read_waitpoint(self.actor, id), Report.read(request.data)
-        reported = report_outcome(actor=self.actor, request=found, **given)
-        return Response(describe_waitpoint(reported))
+class MessageViewSet(ExecutionViewSet):
+    serializer_class = SentMessageSerializer
+    body_serializers = {"create": NewMessageSerializer}
 
-
-class MessagesView(ExecutionView):
-    @extend_schema(
-        summary="Tell people something",
-        parameters=[IDEMPOTENCY_KEY],
-        request=NewMessage,
-        responses={201: SentMessage},
-    )
-    def post(self, request: Request) -> Response:
-        given = NewMessage.read(request.data)
-
-        def send() -> dict[str, Any]:
-            item = send_message(actor=self.actor, **given)
-            return {"id": item.id, "threadKey": item.thread_key, "count": item.count}
-
-        return self.create_once(send)
+    @takes_idempotency_key
+    def create(self, request: Request) -> Response:
+        """Tell people something."""
+        given = self.validated_body()
+        return self.create_once(lambda: send_message(actor=self.actor, **given))
 
 
 def _seconds(text: str) -> float:
     if not _SECONDS.fullmatch(text):
         raise Invalid("Give a number of seconds.", field="wait")
     return min(float(text), LONGEST_POLL_SECONDS)
-
-
-def _paths(collection: str, asking: type[ExactView]) -> list[URLPattern]:
-    return [
-        path(collection, asking.as_view()),
-        path(f"{collection}/<str:id>", WaitpointView.as_view()),
-        path(f"{collection}/<str:id>/claim", ClaimView.as_view()),
-        path(f"{collection}/<str:id>/outcome", OutcomeView.as_view()),
-    ]
-
-
-urlpatterns = [
-    *_paths("waitpoints", WaitpointsView),
-    *_paths("escalations", EscalationsView),
-    path("messages", MessagesView.as_view()),
-]

@@ -1,24 +1,33 @@
-from typing import Any
+from typing import Any, Literal
 
-from django.urls import path
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Body, Shape, Text, optional_text, whole_number
-from api.execution.view import ExecutionView
-from api.idempotency import IDEMPOTENCY_KEY
-from core.errors import Invalid
+from api.execution.chat import narrated, refused, streams_a_turn, turn_once
+from api.execution.view import ExecutionViewSet
+from api.fields import Text, TextOrNull, optional_text, whole_number
+from api.idempotency import takes_idempotency_key
+from api.serializers import BodySerializer, Serializer
+from core.errors import Conflict, Forbidden, Invalid, NotFound
+from core.streams import event_stream
 from engine.runs.starting import request_run
-from grading.effects import CAVEAT, Effect, Verdict, change_effects
+from grading.effects import CAVEAT, Verdict, change_effects
 from grading.queries import MOST_DAYS, daily_grades
 from inbox.queries import open_task_counts
+from runner.chat import start_chat
 from workflows.days import span_of_days
+from workflows.models import Run, Workflow
 from workflows.queries.workflows import active_workflows, find_workflow
 
+_DAYS = OpenApiParameter("days", {"type": "integer", "minimum": 1, "maximum": MOST_DAYS})
 
-class RunRequest(Body):
+
+class RunRequestSerializer(BodySerializer):
     inputMessage = optional_text(source="message")
     variables = serializers.DictField(child=Text(), required=False, allow_null=True)
     callbackUrl = optional_text(source="callback_url")
@@ -26,122 +35,105 @@ class RunRequest(Body):
     entityId = optional_text(help_text="Unsupported: must be null.")
     unitOfWorkId = optional_text(help_text="Unsupported: must be null.")
 
-    @classmethod
-    def read(cls, data: object) -> dict[str, Any]:
-        """Keyword arguments for `request_run`."""
-        given = {name: value for name, value in super().read(data).items() if value}
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in attrs.items() if value}
         for name in given.keys() & {"entityId", "unitOfWorkId"}:
             raise Invalid("Entities and units of work are not supported.", field=name)
         return given
 
 
-class QueuedRun(Shape):
-    runId = serializers.UUIDField()
+class QueuedRunSerializer(Serializer):
+    runId = serializers.UUIDField(source="id")
     reference = Text()
-    status = serializers.ChoiceField(["queued"])
+    status = serializers.SerializerMethodField()
+
+    def get_status(self, run: Run) -> Literal["queued"]:
+        return "queued"
 
 
-class WorkflowShape(Shape):
+class WorkflowSerializer(Serializer):
     name = Text()
     code = Text()
     version = serializers.IntegerField()
-    description = Text(allow_null=True)
-    type = Text(allow_null=True, help_text="Null for an agent that runs elsewhere.")
-    pendingTasks = serializers.IntegerField()
+    description = TextOrNull()
+    type = TextOrNull(help_text="Null for an agent that runs elsewhere.")
+    pendingTasks = serializers.SerializerMethodField("get_pending_tasks")
+
+    def get_pending_tasks(self, workflow: Workflow) -> int:
+        return int(self.context["open_tasks"].get(workflow.id, 0))
 
 
-class PointShape(Shape):
+class PointSerializer(Serializer):
     date = serializers.DateField()
     average = serializers.FloatField()
     graded = serializers.IntegerField()
     runs = serializers.IntegerField()
 
 
-class ChangeShape(Shape):
-    version = Text()
-    at = serializers.DateTimeField()
-    before = serializers.FloatField(allow_null=True)
-    after = serializers.FloatField(allow_null=True)
-    countBefore = serializers.IntegerField()
-    countAfter = serializers.IntegerField()
-    low = serializers.FloatField(allow_null=True, help_text="Of the difference's 95% interval.")
-    high = serializers.FloatField(allow_null=True)
+class Mean(serializers.FloatField):
+    def to_representation(self, value: Any) -> Any:
+        return round(value, 2)
+
+
+class ChangeSerializer(Serializer):
+    version = Text(source="change.version")
+    at = serializers.DateTimeField(source="change.at")
+    before = Mean(allow_null=True)
+    after = Mean(allow_null=True)
+    low = Mean(allow_null=True, help_text="Of the difference's 95% interval.")
+    high = Mean(allow_null=True)
+    countBefore = serializers.IntegerField(source="count_before")
+    countAfter = serializers.IntegerField(source="count_after")
     verdict = serializers.ChoiceField(list(Verdict), help_text=CAVEAT)
 
 
-class TrendShape(Shape):
-    timezone = Text()
-    points = PointShape(many=True)
-    changes = ChangeShape(many=True)
+class TrendSerializer(Serializer):
+    timezone = Text(source="trend.timezone")
+    points = PointSerializer(source="trend.points", many=True)
+    changes = ChangeSerializer(many=True)
 
 
-class WorkflowsView(ExecutionView):
-    @extend_schema(summary="List workflows by name", responses=WorkflowShape(many=True))
-    def get(self, request: Request) -> Response:
-        open_tasks = open_task_counts(self.actor)
-        return Response(
-            [
-                {
-                    "name": workflow.name,
-                    "code": workflow.code,
-                    "version": workflow.version,
-                    "description": workflow.description or None,
-                    "type": workflow.type or None,
-                    "pendingTasks": open_tasks.get(workflow.id, 0),
-                }
-                for workflow in active_workflows(self.actor)
-            ]
-        )
+class WorkflowViewSet(ExecutionViewSet):
+    lookup_url_kwarg = "code"
+    lookup_value_converter = "path"
+    pagination_class = None
+    serializer_class = WorkflowSerializer
+    body_serializers = {"run_async": RunRequestSerializer, "run_sync": RunRequestSerializer}
 
+    def get_queryset(self) -> QuerySet[Workflow]:
+        return active_workflows(self.actor)
 
-class RunAsyncView(ExecutionView):
-    @extend_schema(
-        summary="Queue a run of a RUNNABLE workflow",
-        parameters=[IDEMPOTENCY_KEY],
-        request=RunRequest,
-        responses={202: QueuedRun},
-    )
-    def post(self, request: Request, code: str) -> Response:
-        given = RunRequest.read(request.data)
+    def list(self, request: Request) -> Response:
+        """List workflows by name."""
+        context = {"open_tasks": open_task_counts(self.actor)}
+        return Response(self.get_serializer(self.get_queryset(), many=True, context=context).data)
 
-        def queue() -> dict[str, object]:
-            run = request_run(actor=self.actor, code=code, **given)
-            return {"runId": run.id, "reference": run.reference, "status": "queued"}
+    @takes_idempotency_key
+    @extend_schema(responses={202: QueuedRunSerializer})
+    @action(["post"], detail=True, url_path="run/async", serializer_class=QueuedRunSerializer)
+    def run_async(self, request: Request, code: str) -> Response:
+        """Queue a run of a RUNNABLE workflow."""
+        given = self.validated_body()
+        return self.create_once(lambda: request_run(actor=self.actor, code=code, **given), 202)
 
-        return self.create_once(queue, status=202)
+    @streams_a_turn
+    @action(["post"], detail=True, url_path="run/sync")
+    def run_sync(self, request: Request, code: str) -> StreamingHttpResponse:
+        """Start a chat, and stream its turn."""
+        given = self.validated_body()
+        given.pop("callback_url", None)  # The stream itself says when the turn has ended.
+        try:
+            turn = turn_once(self, lambda: start_chat(actor=self.actor, code=code, **given))
+        except (NotFound, Conflict, Forbidden) as refusal:
+            return event_stream(refused(refusal.message))
+        return event_stream(narrated(turn))
 
-
-class TrendView(ExecutionView):
-    @extend_schema(
-        summary="Read the daily average grade, and what each change did to it",
-        parameters=[
-            OpenApiParameter("days", {"type": "integer", "minimum": 1, "maximum": MOST_DAYS})
-        ],
-        responses=TrendShape,
-    )
-    def get(self, request: Request, code: str) -> Response:
+    @extend_schema(parameters=[_DAYS])
+    @action(detail=True, serializer_class=TrendSerializer)
+    def grading(self, request: Request, code: str) -> Response:
+        """Read the daily average grade, and what each change did to it."""
         days = whole_number(request.query_params, "days", default=90, most=MOST_DAYS)
         workflow = find_workflow(self.actor, code)
         trend = daily_grades(workflow, days=days)
         start, _ = span_of_days(trend.first_day, trend.last_day, workflow.brain.zone)
-        changes = [_describe_effect(effect) for effect in change_effects(workflow, start)]
-        return Response({"timezone": trend.timezone, "points": trend.points, "changes": changes})
-
-
-def _describe_effect(effect: Effect) -> dict[str, object]:
-    means = {"before": effect.before, "after": effect.after, "low": effect.low, "high": effect.high}
-    return {
-        "version": effect.change.version,
-        "at": effect.change.at,
-        **{name: None if mean is None else round(mean, 2) for name, mean in means.items()},
-        "countBefore": effect.count_before,
-        "countAfter": effect.count_after,
-        "verdict": effect.verdict,
-    }
-
-
-urlpatterns = [
-    path("workflows", WorkflowsView.as_view()),
-    path("workflows/<path:code>/run/async", RunAsyncView.as_view()),
-    path("workflows/<path:code>/grading", TrendView.as_view()),
-]
+        return self.answer({"trend": trend, "changes": change_effects(workflow, start)})

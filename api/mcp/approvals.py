@@ -7,11 +7,12 @@ from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_snake
 
 from accounts.actor import Actor
+from api.execution.waitpoint_serializers import WaitpointSerializer
 from approvals.models import ApprovalRequest, RequestStatus
 from approvals.operations.asking import DEFAULT_TIMEOUT_SECONDS, NewRequest, request_decision
 from approvals.operations.claims import claim_request
 from approvals.polling import wait_for_decision
-from approvals.queries.requests import describe_waitpoint, find_waitpoint
+from approvals.queries.requests import find_waitpoint
 from core.errors import Conflict, SignalboxError
 from core.threads import in_database
 from inbox.polling import LONGEST_WAIT_SECONDS
@@ -151,13 +152,13 @@ async def _decision(actor: Actor, tool: SystemTool, arguments: dict[str, Any]) -
 def _collected(actor: Actor, waitpoint: ApprovalRequest, claimant: str) -> dict[str, Any]:
     """A model has no separate step for claiming, so being told of an approval is what claims it."""
     if waitpoint.status == RequestStatus.PENDING:
-        return describe_waitpoint(waitpoint) | {"claimant": claimant}
+        return WaitpointSerializer(waitpoint).data | {"claimant": claimant}
     if waitpoint.status == RequestStatus.APPROVED:
         try:
             waitpoint = claim_request(actor=actor, request=waitpoint, claimant=claimant)
         except Conflict:
-            return describe_waitpoint(waitpoint) | {"status": _TAKEN}
-    return describe_waitpoint(waitpoint)
+            return WaitpointSerializer(waitpoint).data | {"status": _TAKEN}
+    return WaitpointSerializer(waitpoint).data
 
 
 def _verdict(decision: dict[str, Any]) -> dict[str, Any]:

@@ -4,15 +4,15 @@ from django.urls import re_path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from api.execution.view import ExecutionView
+from api.execution.view import ExecutionViewSet
 from core.handover import Handover, Message, Receive, Send
 from core.json_limits import check_json_body
 from core.loading import load
 
 
-class McpView(ExecutionView):
+class McpViewSet(ExecutionViewSet):
     @extend_schema(exclude=True)
-    def post(self, request: Request) -> Handover:
+    def create(self, request: Request) -> Handover:
         check_json_body(request.body)
 
         async def application(scope: Message, receive: Receive, send: Send) -> None:
@@ -22,4 +22,4 @@ class McpView(ExecutionView):
         return Handover(application, request.body)
 
 
-urlpatterns = [re_path(r"^mcp/?$", McpView.as_view())]
+urlpatterns = [re_path(r"^mcp/?$", McpViewSet.as_view({"post": "create"}))]

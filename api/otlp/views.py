@@ -4,15 +4,17 @@ from contextlib import closing
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
+from django.utils.http import parse_header_parameters
 from django.utils.module_loading import import_string
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.decorators import action
 from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
 
-from api.execution.view import ExecutionView
+from api.execution.view import ExecutionViewSet
 from api.otlp import JSON, PROTOBUF
 from api.otlp.memory import Allowance
 
@@ -44,18 +46,32 @@ def _description(summary: str, message: str) -> dict[str, Any]:
 
 
 def is_export(request: HttpRequest) -> bool:
-    return any(each.resolve(request.path_info[1:]) for each in urlpatterns)
+    return any(each.resolve(request.path_info[1:]) for each in router.urls)
 
 
-def export_refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    content_type = PROTOBUF if request.content_type == PROTOBUF else JSON
+def _media_type(request: HttpRequest | Request) -> str:
+    return parse_header_parameters(request.content_type or "")[0]
+
+
+def export_refusal(request: HttpRequest | Request, status: int, message: str) -> HttpResponse:
+    content_type = PROTOBUF if _media_type(request) == PROTOBUF else JSON
     body = import_string(f"{_EXPORTS}.status_of")(message, content_type)
     return HttpResponse(body, status=status, content_type=content_type)
 
 
-class ExportView(ExecutionView):
+class ExportViewSet(ExecutionViewSet):
+    @extend_schema(**_description("Export traces", "ExportTraceServiceRequest"))
+    @action(["post"], detail=False)
+    def traces(self, request: Request) -> HttpResponse:
+        return self.accept(request, "traces")
+
+    @extend_schema(**_description("Export scores and messages", "ExportLogsServiceRequest"))
+    @action(["post"], detail=False)
+    def logs(self, request: Request) -> HttpResponse:
+        return self.accept(request, "logs")
+
     def accept(self, request: Request, signal: str) -> HttpResponse:
-        content_type = request._request.content_type or ""
+        content_type = _media_type(request)
         compression = request.headers.get("Content-Encoding", "").strip().lower()
         if content_type not in (JSON, PROTOBUF):
             raise UnsupportedMediaType(content_type, f"Send {PROTOBUF} or {JSON}.")
@@ -69,23 +85,12 @@ class ExportView(ExecutionView):
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(response, Response) and response.status_code >= 400:
-            refusal = export_refusal(request._request, response.status_code, response.data["error"])
+            refusal = export_refusal(request, response.status_code, response.data["error"])
             for name, value in response.items():
                 refusal.headers.setdefault(name, value)
             response = refusal
         return super().finalize_response(request, response, *args, **kwargs)
 
 
-class TracesView(ExportView):
-    @extend_schema(**_description("Export traces", "ExportTraceServiceRequest"))
-    def post(self, request: Request) -> HttpResponse:
-        return self.accept(request, "traces")
-
-
-class LogsView(ExportView):
-    @extend_schema(**_description("Export scores and messages", "ExportLogsServiceRequest"))
-    def post(self, request: Request) -> HttpResponse:
-        return self.accept(request, "logs")
-
-
-urlpatterns = [path("v1/traces", TracesView.as_view()), path("v1/logs", LogsView.as_view())]
+router = SimpleRouter(trailing_slash=False, use_regex_path=False)
+router.register("v1", ExportViewSet, "exports")

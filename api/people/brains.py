@@ -1,12 +1,12 @@
-from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.queries import find_brain
-from api.bodies import Body, Shape, Text
-from api.people.view import WORKSPACE, PeopleView
+from api.fields import Text
+from api.people.view import PeopleViewSet
+from api.serializers import BodySerializer, Serializer
 from engine.releases.deploying import deploy_brain
 from workflows.queries.pulls import digests_of_versions, export_brain
 
@@ -15,7 +15,7 @@ def _texts() -> serializers.ListField:
     return serializers.ListField(child=Text())
 
 
-class Deploy(Body):
+class DeploySerializer(BodySerializer):
     files = serializers.DictField(child=Text(), help_text="Each file's text, by its path.")
     variables = serializers.DictField(child=Text(), default=dict, help_text="The `.env`.")
     unset = serializers.ListField(child=Text(), default=list, help_text="Variables to forget.")
@@ -23,7 +23,14 @@ class Deploy(Body):
     force = serializers.BooleanField(default=False, help_text="Overwrite what it has learned.")
 
 
-class Deployed(Shape):
+class WarningSerializer(Serializer):
+    path = Text()
+    line = serializers.IntegerField()
+    message = Text()
+    remedy = Text()
+
+
+class DeployedSerializer(Serializer):
     brain = Text()
     dry_run = serializers.BooleanField()
     release = serializers.IntegerField(allow_null=True)
@@ -36,35 +43,28 @@ class Deployed(Shape):
     variables = _texts()
     runs_without_approval = serializers.DictField(child=_texts())
     unsupported = serializers.DictField(child=_texts())
-    warnings = serializers.ListField(child=serializers.DictField())
+    warnings = WarningSerializer(many=True)
     lines = serializers.ListField(child=Text(), help_text="All of this, for a person to read.")
 
 
-class LiveFiles(Shape):
+class LiveFilesSerializer(Serializer):
     files = serializers.DictField(child=Text(), help_text="Each file's text, by its path.")
     history = serializers.DictField(child=_texts(), help_text="The SHA-256 of each past version.")
 
 
-class DeployView(PeopleView):
-    @extend_schema(
-        summary="Deploy a brain's folder, creating the brain if it is new",
-        parameters=[WORKSPACE],
-        request=Deploy,
-        responses=Deployed,
-    )
-    def post(self, request: Request, brain: str) -> Response:
-        report = deploy_brain(actor=self.actor, slug=brain, **Deploy.read(request.data))
-        return Response(report.as_dict() | {"lines": report.lines()})
+class BrainViewSet(PeopleViewSet):
+    lookup_url_kwarg = "brain"
+    body_serializers = {"deploy": DeploySerializer}
 
+    @action(["post"], detail=True, serializer_class=DeployedSerializer)
+    def deploy(self, request: Request, brain: str) -> Response:
+        """Deploy a brain's folder, creating the brain if it is new."""
+        return self.answer(deploy_brain(actor=self.actor, slug=brain, **self.validated_body()))
 
-class FilesView(PeopleView):
-    @extend_schema(summary="Read a brain's live files", parameters=[WORKSPACE], responses=LiveFiles)
-    def get(self, request: Request, brain: str) -> Response:
+    @action(detail=True, serializer_class=LiveFilesSerializer)
+    def files(self, request: Request, brain: str) -> Response:
+        """Read a brain's live files."""
         actor = self.actor.within(find_brain(self.actor, brain))
-        return Response({"files": export_brain(actor=actor), "history": digests_of_versions(actor)})
-
-
-urlpatterns = [
-    path("brains/<str:brain>/deploy", DeployView.as_view()),
-    path("brains/<str:brain>/files", FilesView.as_view()),
-]
+        return self.answer(
+            {"files": export_brain(actor=actor), "history": digests_of_versions(actor)}
+        )

@@ -1,15 +1,18 @@
 """A member's feed, under /inbox."""
 
-from django.urls import path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Options, Shape, Text, optional_text, whole_number
 from api.exact import ExactRenderer
-from api.people.feed_shapes import CardShape, ItemShape, describe_card, describe_item
-from api.people.view import WORKSPACE, PeopleView
+from api.fields import Length, Text, optional_text, whole_number
+from api.people.feed_serializers import CardSerializer, ItemSerializer
+from api.people.view import PeopleViewSet
+from api.serializers import OptionsSerializer, Serializer
 from approvals.operations.requests import catch_up_with_deadlines
 from core.limits import PAGE_ROWS
 from engine.feed.acting import act
@@ -17,137 +20,111 @@ from engine.feed.badge import unread_count
 from engine.feed.cards import card_of
 from engine.feed.triage import set_state, set_states
 from feed.models import ItemKind, ItemState
-from feed.queries.items import PAGE_SIZE, STATES, list_items
+from feed.queries.items import PAGE_SIZE, STATES, list_items, reader_of
+
+_QUERY = [
+    OpenApiParameter("state", enum=STATES, default="all"),
+    OpenApiParameter("kind", enum=ItemKind.values),
+    OpenApiParameter("limit", int, description=f"A page holds at most {PAGE_ROWS}."),
+    OpenApiParameter("cursor", description="The previous page's `next_cursor`."),
+]
 
 
-class StateChange(Options):
+class StateChangeSerializer(OptionsSerializer):
     state = serializers.ChoiceField(ItemState.values)
     resolved_action = optional_text(help_text="Such as `archived`.")
 
 
-class BulkChange(StateChange):
+class BulkChangeSerializer(StateChangeSerializer):
     ids = serializers.ListField(child=Text(), source="item_ids", help_text=f"At most {PAGE_ROWS}.")
 
 
-class Act(Options):
+class ActSerializer(OptionsSerializer):
     action = Text(help_text="The id of one of the item's `actions`.")
     input = optional_text(source="text", help_text="The answer.")
 
 
-class Badge(Shape):
+class BadgeSerializer(Serializer):
     unread_count = serializers.IntegerField()
 
 
-class FeedPage(Badge):
-    rows = ItemShape(many=True)
-    count = serializers.IntegerField(help_text="The rows on this page.")
+@extend_schema_serializer(many=False)
+class FeedPageSerializer(BadgeSerializer):
+    rows = ItemSerializer(many=True)
+    count = Length(source="rows", help_text="The rows on this page.")
     next_cursor = Text(allow_null=True)
 
 
-class BulkAnswer(Shape):
+class BulkAnswerSerializer(Serializer):
     updated = serializers.IntegerField()
-    skipped = serializers.IntegerField()
+    skipped = Length(source="skipped_ids")
     skipped_ids = serializers.ListField(child=Text())
     not_found = serializers.IntegerField()
     state = Text()
 
 
-class Acted(Shape):
-    id = serializers.UUIDField()
-    state = Text()
+class ActedSerializer(Serializer):
+    id = serializers.UUIDField(source="item.id")
+    state = Text(source="item.state")
     action = Text()
-    receipt = serializers.DictField()
+    receipt = serializers.DictField(source="item.payload.receipt")
 
 
-class FeedView(PeopleView):
-    @extend_schema(
-        operation_id="list_feed",
-        summary="List your feed, newest first",
-        parameters=[
-            WORKSPACE,
-            OpenApiParameter("state", enum=STATES, default="all"),
-            OpenApiParameter("kind", enum=ItemKind.values),
-            OpenApiParameter("limit", int, description=f"A page holds at most {PAGE_ROWS}."),
-            OpenApiParameter("cursor", description="The previous page's `next_cursor`."),
-        ],
-        responses=FeedPage,
-    )
-    def get(self, request: Request) -> Response:
+class FeedViewSet(PeopleViewSet):
+    lookup_url_kwarg = "id"
+    pagination_class = None  # A page is merged from several ranges, by `list_items`.
+    body_serializers = {
+        "partial_update": StateChangeSerializer,
+        "bulk": BulkChangeSerializer,
+        "act": ActSerializer,
+    }
+
+    def get_serializer_class(self) -> Any:
+        stock = {
+            "list": FeedPageSerializer,
+            "retrieve": CardSerializer,
+            "partial_update": ItemSerializer,
+        }
+        return stock.get(self.action, self.serializer_class)
+
+    def get_renderers(self) -> list[Any]:
+        return [ExactRenderer()] if self.detail else super().get_renderers()
+
+    @extend_schema(operation_id="list_feed", parameters=_QUERY)
+    def list(self, request: Request) -> Response:
+        """List your feed, newest first."""
         query = request.query_params
         catch_up_with_deadlines(self.actor)
         page = list_items(
-            member=self.member,
+            member=reader_of(self.actor),
             state=query.get("state") or "all",
             kind=query.get("kind", ""),
             limit=whole_number(query, "limit", default=PAGE_SIZE, most=1_000_000),
             cursor=query.get("cursor"),
         )
-        return Response(
-            {
-                "rows": [describe_item(item) for item in page.rows],
-                "count": len(page.rows),
-                "unread_count": page.unread_count,
-                "next_cursor": page.next_cursor,
-            }
-        )
+        return self.answer(page)
 
+    def retrieve(self, request: Request, id: str) -> Response:
+        """Read an item."""
+        return self.answer(card_of(actor=self.actor, item_id=id))
 
-class BadgeView(PeopleView):
-    @extend_schema(summary="Count what you have not read", parameters=[WORKSPACE], responses=Badge)
-    def get(self, request: Request) -> Response:
-        return Response({"unread_count": unread_count(self.member)})
+    def partial_update(self, request: Request, id: str) -> Response:
+        """Mark an item read or unread for yourself, or resolved for everyone."""
+        return self.answer(set_state(actor=self.actor, item_id=id, **self.validated_body()))
 
+    @action(detail=False, serializer_class=BadgeSerializer)
+    def count(self, request: Request) -> Response:
+        """Count what you have not read."""
+        return self.answer({"unread_count": unread_count(reader_of(self.actor))})
 
-class ItemView(PeopleView):
-    renderer_classes = [ExactRenderer]
+    @action(["post"], detail=False, serializer_class=BulkAnswerSerializer)
+    def bulk(self, request: Request) -> Response:
+        """Mark many items. Resolving skips decisions."""
+        given = self.validated_body()
+        return self.answer(given | vars(set_states(actor=self.actor, **given)))
 
-    @extend_schema(summary="Read an item", parameters=[WORKSPACE], responses=CardShape)
-    def get(self, request: Request, id: str) -> Response:
-        return Response(describe_card(card_of(actor=self.actor, item_id=id)))
-
-    @extend_schema(
-        summary="Mark an item read or unread for yourself, or resolved for everyone",
-        parameters=[WORKSPACE],
-        request=StateChange,
-        responses=ItemShape,
-    )
-    def patch(self, request: Request, id: str) -> Response:
-        item = set_state(actor=self.actor, item_id=id, **StateChange.read(request.data))
-        return Response(describe_item(item))
-
-
-class BulkView(PeopleView):
-    @extend_schema(
-        summary="Mark many items. Resolving skips decisions",
-        parameters=[WORKSPACE],
-        request=BulkChange,
-        responses=BulkAnswer,
-    )
-    def post(self, request: Request) -> Response:
-        given = BulkChange.read(request.data)
-        result = set_states(actor=self.actor, **given)
-        return Response(
-            vars(result) | {"skipped": len(result.skipped_ids), "state": given["state"]}
-        )
-
-
-class ActView(PeopleView):
-    @extend_schema(
-        summary="Do what an item offers", parameters=[WORKSPACE], request=Act, responses=Acted
-    )
-    def post(self, request: Request, id: str) -> Response:
-        given = Act.read(request.data)
-        item = act(actor=self.actor, item_id=id, **given)
-        receipt = item.payload["receipt"]
-        return Response(
-            {"id": item.id, "state": item.state, "action": given["action"], "receipt": receipt}
-        )
-
-
-urlpatterns = [
-    path("inbox/count", BadgeView.as_view()),
-    path("inbox", FeedView.as_view()),
-    path("inbox/bulk", BulkView.as_view()),
-    path("inbox/<str:id>", ItemView.as_view()),
-    path("inbox/<str:id>/act", ActView.as_view()),
-]
+    @action(["post"], detail=True, serializer_class=ActedSerializer)
+    def act(self, request: Request, id: str) -> Response:
+        """Do what an item offers."""
+        given = self.validated_body()
+        return self.answer(given | {"item": act(actor=self.actor, item_id=id, **given)})

@@ -1,45 +1,39 @@
-from django.urls import path
-from drf_spectacular.utils import extend_schema
+from typing import cast
+
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.models import Member, Role
-from api.bodies import Shape, Text
-from api.people.view import PeopleView
+from accounts.models import Role, User
+from accounts.queries import memberships_of
+from api.authentication import AnyOrganisationAuthentication
+from api.fields import Text
+from api.people.view import PeopleViewSet
+from api.serializers import Serializer
 
 
-class Membership(Shape):
-    id = serializers.UUIDField(help_text="What other calls take as `workspace_id`.")
-    slug = Text()
-    name = Text()
+class MembershipSerializer(Serializer):
+    id = serializers.UUIDField(
+        source="organisation_id", help_text="What other calls take as `workspace_id`."
+    )
+    slug = Text(source="organisation.slug")
+    name = Text(source="organisation.name")
     role = serializers.ChoiceField(Role.values)
 
 
-class Me(Shape):
-    email = Text()
-    name = Text()
-    organisations = Membership(many=True)
+class MeSerializer(Serializer):
+    email = Text(source="user.email")
+    name = Text(source="user.name")
+    organisations = MembershipSerializer(many=True)
 
 
-class MeView(PeopleView):
-    def choose_membership(self, workspace: str) -> Member:
-        """Any will do: this is where a caller learns what there is to choose from."""
-        return self.memberships[0]
+class MeViewSet(PeopleViewSet):
+    authentication_classes = [AnyOrganisationAuthentication]
 
-    @extend_schema(summary="Who the token belongs to, and their organisations", responses=Me)
-    def get(self, request: Request) -> Response:
-        organisations = [
-            {
-                "id": each.organisation_id,
-                "slug": each.organisation.slug,
-                "name": each.organisation.name,
-                "role": each.role,
-            }
-            for each in sorted(self.memberships, key=lambda each: each.organisation.slug)
-        ]
-        user = self.member.user
-        return Response({"email": user.email, "name": user.name, "organisations": organisations})
-
-
-urlpatterns = [path("me", MeView.as_view())]
+    @action(detail=False, serializer_class=MeSerializer)
+    def me(self, request: Request) -> Response:
+        """Who the token belongs to, and their organisations."""
+        user = cast(User, request.user)
+        memberships = sorted(memberships_of(user), key=lambda each: each.organisation.slug)
+        return self.answer({"user": user, "organisations": memberships})

@@ -1,55 +1,47 @@
 from typing import Any
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.bodies import Shape, Text, whole_number
-from api.people.pages import (
-    AcrossBrains,
-    limit_of,
-    page_parameters,
-    page_response,
-    page_shape,
-)
-from api.people.view import WORKSPACE, PeopleView
+from api.fields import Incomplete, Text, TextOrNull, whole_number
+from api.filters import BRAIN, AcrossBrainsBackend
+from api.pagination import RowsPagination
+from api.people.view import PeopleViewSet
+from api.serializers import RowSerializer, Serializer
+from api.views import ListRowsMixin
 from traces.queries.transcript import steps_of
 from workflows.filters import RunFilter
-from workflows.models import INCOMPLETE, Band, Run, RunStatus, Step
+from workflows.models import Band, Run, RunStatus
 from workflows.queries.runs import find_run
 
-_RUNS = AcrossBrains(Run, RunFilter)
-_LISTED = (
-    *("id", "reference", "status", "created_at"),
-    *("headline__value", "headline__band", "headline__entry_reference"),
-    *("brain__slug", "workflow__code", "trace_id", "notes"),
-)
 _LAST_STEP = 999_999_999
 
 
-class RunRow(Shape):
+class RunRowSerializer(RowSerializer):
     id = serializers.UUIDField()
     reference = Text()
-    brain = Text()
-    workflow_code = Text()
+    brain = Text(source="brain.slug")
+    workflow_code = Text(source="workflow.code")
     status = serializers.ChoiceField(RunStatus.values)
     trace_id = Text(allow_null=True)
-    incomplete = serializers.BooleanField(help_text="A trace whose root span has not arrived.")
-    grading = serializers.IntegerField(allow_null=True)
-    band = serializers.ChoiceField(Band.values, allow_null=True)
-    inbox_entry_reference = Text(allow_null=True)
+    incomplete = Incomplete(source="notes")
+    grading = serializers.IntegerField(source="headline.value", allow_null=True)
+    band = serializers.ChoiceField(Band.values, source="headline.band", allow_null=True)
+    inbox_entry_reference = TextOrNull(source="headline.entry_reference")
     created_at = serializers.DateTimeField()
 
 
-class RunInFull(RunRow):
+class RunInFullSerializer(RunRowSerializer):
     input = Text()
     response = Text()
     error = Text()
 
 
-class StepRow(Shape):
+class StepSerializer(Serializer):
     role = Text()
     content = Text()
     tool_name = Text()
@@ -57,68 +49,35 @@ class StepRow(Shape):
     is_error = serializers.BooleanField()
 
 
-class RunsView(PeopleView):
-    @extend_schema(
-        operation_id="list_organisation_runs",
-        summary="List runs",
-        parameters=page_parameters(RunFilter),
-        responses=page_shape(RunRow),
-    )
-    def get(self, request: Request) -> Response:
-        runs = _RUNS.page(request, self.actor)
-        return page_response(
-            request, runs.select_related("brain", "workflow", "headline").only(*_LISTED), _row
-        )
+class StepPagination(RowsPagination):
+    """By position, since an outside run's steps are made from its spans and are not rows."""
 
-
-class RunView(PeopleView):
-    @extend_schema(
-        summary="Read a run, by id, reference or trace id",
-        parameters=[WORKSPACE],
-        responses=RunInFull,
-    )
-    def get(self, request: Request, run: str) -> Response:
-        found = find_run(self.actor, run)
-        texts = {"input": found.input, "response": found.response, "error": found.error}
-        return Response(_row(found) | texts)
-
-
-class StepsView(PeopleView):
-    @extend_schema(
-        summary="Read a run's transcript, oldest step first",
-        parameters=page_parameters(),
-        responses=page_shape(StepRow),
-    )
-    def get(self, request: Request, run: str) -> Response:
-        limit = limit_of(request)
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        limit = self.get_limit(request)
         first = whole_number(request.query_params, "cursor", default=1, most=_LAST_STEP)
-        steps = steps_of(find_run(self.actor, run), offset=first - 1, limit=limit + 1)
-        following = str(first + limit) if len(steps) > limit else None
-        return Response({"rows": [_step(step) for step in steps[:limit]], "next_cursor": following})
+        steps = steps_of(queryset, offset=first - 1, limit=limit + 1)
+        self.next_cursor = str(first + limit) if len(steps) > limit else None
+        return steps[:limit]
 
 
-def _row(run: Run) -> dict[str, Any]:
-    return {
-        "id": run.id,
-        "reference": run.reference,
-        "brain": run.brain.slug,
-        "workflow_code": run.workflow.code,
-        "status": run.status,
-        "trace_id": run.trace_id,
-        "incomplete": INCOMPLETE in run.notes,
-        "grading": run.grading,
-        "band": run.band,
-        "inbox_entry_reference": run.grading_entry_reference or None,
-        "created_at": run.created_at,
-    }
+@extend_schema_view(
+    list=extend_schema(operation_id="list_organisation_runs", parameters=[BRAIN]),
+    retrieve=extend_schema(summary="Read a run, by id, reference or trace id"),
+)
+class RunViewSet(ListRowsMixin, RetrieveModelMixin, PeopleViewSet):
+    queryset = Run.objects.all()
+    lookup_url_kwarg = "run"
+    filter_backends = [AcrossBrainsBackend]
+    filterset_class = RunFilter
+    serializer_class = RunInFullSerializer
+    row_serializer_class = RunRowSerializer
 
+    def get_object(self) -> Run:
+        return find_run(self.actor, self.kwargs["run"])
 
-def _step(step: Step) -> dict[str, Any]:
-    return {name: getattr(step, name) for name in StepRow._declared_fields}
-
-
-urlpatterns = [
-    path("runs", RunsView.as_view()),
-    path("runs/<str:run>", RunView.as_view()),
-    path("runs/<str:run>/steps", StepsView.as_view()),
-]
+    @extend_schema(operation_id="api_v1_runs_steps_retrieve", responses=StepSerializer(many=True))
+    @action(detail=True, filter_backends=[], pagination_class=StepPagination)
+    def steps(self, request: Request, run: str) -> Response:
+        """Read a run's transcript, oldest step first."""
+        steps = self.paginate_queryset(self.get_object())
+        return self.get_paginated_response(StepSerializer(steps, many=True).data)

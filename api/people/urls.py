@@ -1,10 +1,12 @@
-from api.people import brains, feed, feed_decisions, me, runs, tasks
+from rest_framework.routers import SimpleRouter
 
-urlpatterns = [
-    *feed.urlpatterns,
-    *feed_decisions.urlpatterns,
-    *tasks.urlpatterns,
-    *runs.urlpatterns,
-    *brains.urlpatterns,
-    *me.urlpatterns,
-]
+from api.people import brains, decisions, feed, me, runs, tasks
+
+router = SimpleRouter(trailing_slash=False, use_regex_path=False)
+router.register("inbox", feed.FeedViewSet, "feed")
+router.register("waitpoints", decisions.ApprovalViewSet, "waitpoints")
+router.register("escalations", decisions.EscalationViewSet, "escalations")
+router.register("tasks", tasks.TaskViewSet, "tasks")
+router.register("runs", runs.RunViewSet, "runs")
+router.register("brains", brains.BrainViewSet, "brains")
+router.register("", me.MeViewSet, "me")
