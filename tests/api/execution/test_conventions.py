@@ -152,3 +152,26 @@ def test_the_api_is_documented_on_a_page_that_loads_nothing_from_elsewhere(db, c
     page = client.get("/docs")
     assert page.status_code == 200
     assert not re.search(r"""(src|href)=["'](https?:)?//""", page.text)
+
+
+def test_a_row_of_a_list_says_what_the_record_itself_does(inbox, api, member):
+    entry = inbox.file()
+    task = inbox.add_task(entry, workflowCode="WF-FIX", assignedTo=member().email)
+    run = api.post("/runs", {"workflowCode": "bot", "response": "Soon."}).json()
+    api.put(f"/runs/{run['id']}/grading", {"grading": 40})
+
+    for listed, own in (
+        ("/runs?workflow=bot", f"/runs/{run['id']}"),
+        ("/inbox", f"/inbox/{entry['id']}"),
+        ("/inbox/tasks?workflow=WF-FIX", f"/inbox/{entry['id']}/tasks/{task['id']}"),
+    ):
+        [row] = api.get(listed).json()
+        assert row.items() <= api.get(own).json().items()
+
+
+def test_a_list_of_entries_does_not_read_their_bodies(inbox, api):
+    inbox.file()
+    with CaptureQueriesContext(connection) as queries:
+        assert len(api.get("/inbox").json()) == 1
+    assert '"title"' in queries[-1]["sql"]
+    assert '"body"' not in queries[-1]["sql"]
