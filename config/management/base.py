@@ -1,3 +1,4 @@
+import gc
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -7,6 +8,8 @@ from accounts.actor import Actor
 from accounts.models import Organisation
 from config.migrating import migrate_if_needed
 from core.errors import SignalboxError
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 class ServerCommand(BaseCommand):
@@ -22,6 +25,13 @@ class ServerCommand(BaseCommand):
         "--verbosity",
         "--version",
     }
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # What importing makes lives for good. Walking it would double the time that imports take.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        super().run_from_argv(argv)
+        gc.freeze()  # nor need it be walked on the way out
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
