@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --editable .
 
+# The tests start many processes, and each would otherwise compile the whole project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run install test lint package soak bench bench-scale screenshot tool-reference
 
 run: .venv/installed

@@ -2,6 +2,7 @@ import functools
 import gc
 import itertools
 import time
+from pathlib import Path
 
 import pytest
 from django.db import connection
@@ -15,9 +16,12 @@ from accounts.operations.organisations import ensure_brain, ensure_organisation
 from accounts.operations.tokens import issue_key, issue_token
 from config import event_log
 from tests.support import work as background
+from tests.support.brain_files import STARTER
 from tests.support.browser import chromium, visit  # noqa: F401
+from tests.support.databases import copy_migrated_sqlite
 from tests.support.loopback import OutsideService
 from tests.support.postgres import throwaway_postgres
+from tests.support.prerequisites import missing
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import PASSWORD, Server
 from tests.support.tenants import deploy_files
@@ -45,6 +49,14 @@ def _within_one_day():
     """A test and the product each work out today's date, so no test begins just before midnight."""
     while (left := -time.time() % DAY_SECONDS) < 20:
         time.sleep(left + 0.01)
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_keepdb):
+    """On SQLite the tests start from a copy of the database that the servers start from."""
+    if connection.vendor == "sqlite":
+        copy_migrated_sqlite(Path(connection.settings_dict["TEST"]["NAME"]))
+    return django_db_keepdb or connection.vendor == "sqlite"
 
 
 @pytest.fixture(scope="session")
@@ -143,6 +155,12 @@ def approving_api(api_of, brain):
 def api_as(db):
     """Makes an API client with a member's personal token."""
     return lambda member: _presenting(issue_token(actor=Actor.of_member(member), user=member.user))
+
+
+@pytest.fixture(scope="session")
+def starter_brain():
+    if not STARTER.is_dir():
+        missing(f"The starter brain is not at {STARTER}. CONTRIBUTING.md says where it is from.")
 
 
 @pytest.fixture

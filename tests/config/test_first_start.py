@@ -4,9 +4,16 @@ import re
 import signal
 
 import httpx2
+import pytest
 
 from core import limits
-from tests.support.server import ROOT, eventually
+from tests.support.server import ROOT, Server, eventually
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    with Server(tmp_path, empty=True) as own:
+        yield own
 
 
 def test_an_empty_folder_becomes_a_working_instance_by_the_documented_commands(own_server):

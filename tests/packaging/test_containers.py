@@ -19,7 +19,7 @@ def test_the_web_and_worker_commands_do_the_main_job_sharing_only_the_database_a
     serve, *flags = services["web"]["command"]
     assert serve == "serve"
     monkeypatch.setenv("DATABASE_URL", own_postgres.url)
-    with Server(tmp_path, SIGNALBOX_SECRET_KEY="shared by both") as web:
+    with Server(tmp_path, empty=True, SIGNALBOX_SECRET_KEY="shared by both") as web:
         web.start(*(flag.replace("0.0.0.0", "127.0.0.1") for flag in flags))
         apart = web.environment | {"SIGNALBOX_DATA": str(tmp_path / "elsewhere")}
         with subprocess.Popen([*web.program, *services["worker"]["command"]], env=apart) as worker:

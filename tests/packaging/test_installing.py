@@ -35,7 +35,7 @@ def install(programs, source):
 
 
 def assert_the_installed_server_works(programs, folder, model):
-    with Server(folder, PYTHONPATH="") as server:
+    with Server(folder, empty=True, PYTHONPATH="") as server:
         server.program = [programs / "signalbox-server"]
         server.start("--demo")
         token, _ = do_the_main_job(server, model)

@@ -7,6 +7,7 @@ from tests.releases.instance import ROLES, Instance, email_of
 from tests.support.brain_files import write
 from tests.support.declarations import skill, tool, with_manifests
 from tests.support.main_job import BRAIN, output_of
+from tests.support.one_time_codes import code_for
 from tests.support.otlp import Trace, span_export
 from tests.support.server import PASSWORD, eventually
 from tests.support.tenants import workflow
@@ -241,7 +242,10 @@ class History(Instance):
     def _traces(self, now):
         trace, rootless = Trace(), Trace()
         trace.began = rootless.began = int(now - 3_600) * 10**9
-        spans = [trace.agent({"gen_ai.agent.version": "1"}), trace.chat(2, "An okapi?", "Yes.")]
+        spans = [
+            trace.agent({"gen_ai.agent.version": "1"}),
+            trace.chat(2, "An okapi?", "Yes.", {"gen_ai.response.id": "reply-1"}),
+        ]
         self.send("key", "POST /v1/traces", **span_export(*spans, rootless.chat(2, "And?", "No.")))
         scores = [{"scopeLogs": [{"logRecords": [trace.score("quality", 4)]}]}]
         self.send("key", "POST /v1/logs", resourceLogs=scores)
@@ -292,6 +296,13 @@ class History(Instance):
     def _settings(self):
         self.submit("members/", email="invited@acme.example", role="MEMBER")
         self.submit("brains/support/owner/", email=email_of("mia"))
+        with Instance(self.server, self.secrets) as other:
+            other.sign_in("vic")
+            other.submit("account/reauthenticate/", password=PASSWORD)
+            activate = "account/second-factor/totp/activate/"
+            secret = re.search(r'_secret" value="(\w+)"', other.page(activate)).group(1)
+            assert other.submit(activate, code=code_for(secret)).is_redirect
+        self.names["second factor"] = secret
 
     def questions(self):
         """Everything that there is to read."""

@@ -48,7 +48,7 @@ class Instance(ExitStack):
 
     def __init__(self, server, secrets):
         super().__init__()
-        self.secrets = secrets
+        self.server, self.secrets = server, secrets
         self.http = self.enter_context(
             httpx2.Client(base_url=server.url, timeout=60, trust_env=False)
         )
@@ -66,9 +66,9 @@ class Instance(ExitStack):
         assert response.is_success, f"{request}: {response.text}"
         return response.json()
 
-    def sign_in(self):
+    def sign_in(self, who="olive"):
         self.browser.get("/console/account/login/")
-        self.submit("account/login/", login=email_of("olive"), password=PASSWORD)
+        return self.submit("account/login/", login=email_of(who), password=PASSWORD)
 
     def submit(self, path, **fields):
         fields["csrfmiddlewaretoken"] = self.browser.cookies["csrftoken"]

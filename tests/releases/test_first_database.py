@@ -41,7 +41,7 @@ def test_every_record_outlasts_the_migrations(tmp_path, monkeypatch):
     file.write_bytes(gzip.decompress((FOLDER / "0.1.0.sqlite3.gz").read_bytes()))
     before = rows_of(file)
 
-    with Server(tmp_path, SIGNALBOX_SECRET_KEY=SECRET_KEY) as server:
+    with Server(tmp_path, empty=True, SIGNALBOX_SECRET_KEY=SECRET_KEY) as server:
         variables = server.call(f"{__name__}.migrate_and_read_everything")
 
     assert "OPENAI_API_KEY" in variables

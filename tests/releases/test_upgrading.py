@@ -12,6 +12,7 @@ from accounts.models import Brain, Event
 from tests.releases.history import ODD_ARGUMENTS
 from tests.releases.instance import FOLDER, Instance, agent, email_of, put_clock_back
 from tests.support.main_job import output_of
+from tests.support.one_time_codes import code_for
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server, eventually
 
@@ -45,7 +46,7 @@ class Upgraded(Instance):
 
     def __init__(self, server, record):
         super().__init__(server, record["secrets"])
-        self.server, self.names, self.answered = server, record["names"], record["answers"]
+        self.names, self.answered = record["names"], record["answers"]
         self.sign_in()
         self.answers = {question: self.answer(question) for question in self.answered}
         worker = self.enter_context(server.spawn("worker"))
@@ -70,7 +71,10 @@ def upgraded(request, tmp_path_factory):
         ScriptedModel(agent) as model,
         # With no private hosts it can't call the ports that the fixture's receivers once had.
         Server(
-            tmp_path_factory.mktemp("upgraded"), **model.variables, SIGNALBOX_PRIVATE_HOSTS=""
+            tmp_path_factory.mktemp("upgraded"),
+            empty=way is in_place,
+            **model.variables,
+            SIGNALBOX_PRIVATE_HOSTS="",
         ) as server,
     ):
         record = way(release, server)
@@ -240,6 +244,16 @@ def test_old_and_new_records_are_found_by_search(upgraded):
 
     for words, shown in found_by.items():
         assert shown in strip_tags(upgraded.page(f"search/?q={words}")), words
+
+
+def test_a_second_factor_is_still_asked_for_and_accepted(upgraded):
+    with Instance(upgraded.server, upgraded.secrets) as other:
+        assert "second-factor" in other.sign_in("vic").headers["Location"]
+
+        code = code_for(upgraded.names["second factor"])
+        other.submit("account/second-factor/authenticate/", code=code)
+
+        assert email_of("vic") in other.page("profile/")
 
 
 def test_stored_secrets_are_readable_and_the_event_log_is_sealed(upgraded):

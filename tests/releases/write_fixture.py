@@ -58,7 +58,7 @@ def write_fixture(checkout):
         tempfile.TemporaryDirectory() as folder,
         ScriptedModel(agent) as model,
         OutsideService() as service,
-        Server(folder, **model.variables, PYTHONPATH=str(checkout)) as server,
+        Server(folder, empty=True, **model.variables, PYTHONPATH=str(checkout)) as server,
     ):
         put_clock_back(server, to=LONG_AGO, python=str(checkout / ".venv/bin/python"))
         record = live_through_the_history(server, service)

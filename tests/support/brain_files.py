@@ -8,7 +8,7 @@ from tests.support.server import ROOT
 EXAMPLE = ROOT / "examples" / "support-brain"
 STARTER = ROOT.parent / "shared" / "brains" / "starter-brain"
 
-needs_starter = pytest.mark.skipif(not STARTER.is_dir(), reason="the starter brain is not here")
+needs_starter = pytest.mark.usefixtures("starter_brain")
 
 SKILL = "skills/help/HLP101-tone.md"
 BOOK = "skills/help/skillbook.yml"

@@ -6,7 +6,6 @@ security policy or asks another origin for anything. `visit.allow("409")` excuse
 """
 
 import asyncio
-import os
 import shutil
 from pathlib import Path
 
@@ -15,6 +14,8 @@ from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth import get_user_model
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.prerequisites import missing
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
@@ -133,8 +134,7 @@ def chromium():
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
         if not (shutil.which("chromium") or Path(playwright.chromium.executable_path).exists()):
-            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-            give_up("Install Chromium, or run `.venv/bin/playwright install chromium`.")
+            missing("Install Chromium, or run `.venv/bin/playwright install chromium`.")
         browser, loop = launch(playwright), asyncio.get_running_loop()
         asyncio._set_running_loop(None)
         yield browser, loop

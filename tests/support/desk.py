@@ -11,10 +11,10 @@ from signalbox.cli import main
 from tests.support.server import eventually
 
 
-def command(*arguments, url=None, token=None, input=None):
+def command(*arguments, url=None, token=None, input=None, program=main):
     environment = {"SIGNALBOX_URL": url, "SIGNALBOX_TOKEN": token}
     words = [str(each) for each in arguments]
-    return CliRunner().invoke(main, words, env=environment, input=input, catch_exceptions=False)
+    return CliRunner().invoke(program, words, env=environment, input=input, catch_exceptions=False)
 
 
 def in_background(function, *args, **kwargs):
@@ -32,8 +32,8 @@ def in_background(function, *args, **kwargs):
 
 
 class Desk:
-    def __init__(self, tenant):
-        self.tenant = tenant
+    def __init__(self, tenant, program=main):
+        self.tenant, self.program = tenant, program
         self.agent = tenant.http()
 
     def __enter__(self):
@@ -43,7 +43,10 @@ class Desk:
         self.agent.close()
 
     def attempt(self, *arguments, who="owner", input=None):
-        return command(*arguments, url=self.tenant.url, token=self.tenant.tokens[who], input=input)
+        token = self.tenant.tokens[who]
+        return command(
+            *arguments, url=self.tenant.url, token=token, input=input, program=self.program
+        )
 
     def run(self, *arguments, **options):
         result = self.attempt(*arguments, **options)

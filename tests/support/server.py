@@ -3,7 +3,6 @@
 import copy
 import json
 import os
-import secrets
 import signal
 import socket
 import subprocess
@@ -12,10 +11,10 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx2
-import psycopg
+
+from tests.support import databases
 
 ROOT = Path(__file__).resolve().parents[2]
 PASSWORD = "correct horse battery"
@@ -60,7 +59,8 @@ class Tenant:
 
 
 class Server:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, *, empty=False, **environment):
+        """Its database is already migrated, unless it is to be `empty`."""
         self.folder = Path(folder)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -68,16 +68,17 @@ class Server:
         self.program = [sys.executable, str(ROOT / "manage.py")]
         self.process = None
         self._steward = None
-        self._database = f"signalbox_{secrets.token_hex(6)}"
+        self._postgres = None
         self.environment = os.environ | {
             "SIGNALBOX_DATA": str(self.folder / "data"),
             "SIGNALBOX_WEB_PROCESSES": "1",  # each would load its own copy of the larger libraries
             "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "client")]),
         }
         if url := os.environ.get("DATABASE_URL"):
-            self._on_postgres(f"CREATE DATABASE {self._database}")
-            own = urlsplit(url)._replace(path=f"/{self._database}")
-            self.environment["DATABASE_URL"] = own.geturl()
+            self._postgres = databases.create_on_postgres(url, empty=empty)
+            self.environment["DATABASE_URL"] = self._postgres
+        elif not empty:
+            databases.copy_migrated_sqlite(self.folder / "data" / "signalbox.sqlite3")
         self.environment |= environment
 
     def __enter__(self):
@@ -86,9 +87,10 @@ class Server:
     def __exit__(self, *_):
         self.stop()
         if self._steward:
+            self._steward.kill()
             self._steward.communicate()
-        if os.environ.get("DATABASE_URL"):
-            self._on_postgres(f"DROP DATABASE {self._database} WITH (FORCE)")
+        if self._postgres:
+            databases.drop_on_postgres(self._postgres)
 
     def start(self, *flags):
         self.process = self.spawn("serve", "--port", str(self.port), *flags)
@@ -151,8 +153,3 @@ class Server:
         except OSError:
             return False
         return httpx2.get(f"{self.url}/healthz", timeout=60, trust_env=False).is_success
-
-    def _on_postgres(self, statement):
-        url = urlsplit(os.environ["DATABASE_URL"])._replace(path="/postgres").geturl()
-        with psycopg.connect(url, autocommit=True) as database:
-            database.execute(statement)

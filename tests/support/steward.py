@@ -1,5 +1,6 @@
 """Sets up data beside a running server, without a new process for each step."""
 
+import gc
 import json
 import os
 import sys
@@ -9,6 +10,7 @@ import django
 from django.db import connection
 from django.utils.module_loading import import_string
 
+gc.set_threshold(50_000)
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
 django.setup()
 
