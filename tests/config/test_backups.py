@@ -1,19 +1,23 @@
 import json
 import stat
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from decimal import Decimal
+from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from accounts.models import Brain, Event, Member, Organisation
 from accounts.operations.organisations import ensure_organisation
 from config.backups import saving
 from config.backups.archive import tables_of
+from tests.releases.instance import FOLDER
 from tests.support.tenants import workflow
 from traces.models import SpanBatch
 from workflows.models import Run, Step, Workflow
@@ -154,6 +158,23 @@ def test_what_cannot_be_restored_is_refused_plainly_and_changes_nothing(file):
     with pytest.raises(CommandError, match="later release"):
         call_command("restore", with_manifest(file, lambda m: m["migrations"].append(["api", "9"])))
     assert not any(contents().values())
+
+
+def test_an_earlier_releases_backup_that_fails_late_leaves_the_first_start_as_it_was(tmp_path):
+    with tarfile.open(FOLDER / "0.1.0-sqlite.tar.xz") as fixture:
+        fixture.extract("backup.zip", tmp_path, filter="data")
+    miscounted = with_manifest(
+        tmp_path / "backup.zip", lambda m: m["rows"].update({"api.answeredcall": 99})
+    )
+    ensure_organisation(slug="default")
+    before = contents(), set(MigrationRecorder(connection).applied_migrations())
+
+    with pytest.raises(CommandError, match="damaged"):
+        call_command("restore", miscounted)
+
+    assert (contents(), set(MigrationRecorder(connection).applied_migrations())) == before
+    with pytest.raises(IntegrityError, match=r"(?i)foreign key"):
+        Brain.objects.create(organisation_id=uuid4(), slug="orphan")
 
 
 def test_a_backup_never_replaces_a_file_of_another_kind(tmp_path):
