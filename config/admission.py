@@ -9,7 +9,7 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
-from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.wsgi import WSGIRequest
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
@@ -17,6 +17,7 @@ from accounts.authentication import actor_of_key, memberships_of_token
 from accounts.secrets import TOKEN_PREFIX
 from api.otlp.views import export_refusal, is_export
 from api.views import bearer_secret
+from config.wsgi_environ import Environ, environ_of
 from console.errors import error_response
 from core import limits
 from core.errors import SignalboxError, TooLarge, Unauthenticated
@@ -35,18 +36,18 @@ async def admit(
     scope: Message,
     receive: Receive,
     threads: DatabaseThreads,
-    respond: Callable[[HttpRequest], HttpResponseBase],
+    respond: Callable[[Environ], HttpResponseBase],
 ) -> HttpResponseBase:
     """Read the body and have the request answered, or refuse it."""
     # A large body waits on disk, so that only as many are in memory as there are threads.
     with tempfile.SpooledTemporaryFile(limits.MEBIBYTE) as body:
         try:
-            request = ASGIRequest(scope, body)
+            scope["query_string"].decode()
         except UnicodeDecodeError:
             return JsonResponse({"error": "The query string is not valid UTF-8."}, status=400)
-        chunks = _chunks(receive)
+        environ, chunks = environ_of(scope, body), _chunks(receive)
         try:
-            await _keep(request, chunks, body, threads)
+            await _keep(environ, chunks, body, threads)
         except SignalboxError as error:
             status, message = error.status, error.message
         except ConnectionAbortedError:
@@ -55,10 +56,10 @@ async def admit(
             logger.exception("A large request could not be taken in.")
             status, message = 503, "Nothing was stored. Try again shortly."
         else:
-            return await threads.run(functools.partial(respond, request))
+            return await threads.run(functools.partial(respond, environ))
     async for _ in chunks:
         pass
-    return await threads.run(functools.partial(_refusal, request, status, message))
+    return await threads.run(functools.partial(_refusal, WSGIRequest(environ), status, message))
 
 
 async def _chunks(receive: Receive) -> AsyncIterator[bytes]:
@@ -73,18 +74,18 @@ async def _chunks(receive: Receive) -> AsyncIterator[bytes]:
 
 
 async def _keep(
-    request: ASGIRequest, chunks: AsyncIterator[bytes], body: IO[bytes], threads: DatabaseThreads
+    environ: Environ, chunks: AsyncIterator[bytes], body: IO[bytes], threads: DatabaseThreads
 ) -> None:
     size = 0
     async for chunk in chunks:
         if size <= limits.STRANGER_BODY_BYTES < size + len(chunk):
-            await threads.run(functools.partial(_require_known_caller, request))
+            await threads.run(functools.partial(_require_known_caller, WSGIRequest(environ)))
         size += len(chunk)
         if size > limits.BODY_BYTES:
             most = limits.BODY_BYTES // limits.MEBIBYTE
             raise TooLarge(f"A request may hold at most {most} MiB.")
         body.write(chunk)
-    request.META["CONTENT_LENGTH"] = str(size)  # a chunked request declares none
+    environ["CONTENT_LENGTH"] = str(size)  # a chunked request declares none
     body.seek(0)
 
 

@@ -6,23 +6,23 @@ bridge holds a thread for as long as a stream is open. Here an idle stream costs
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 
-from django.core.handlers.base import BaseHandler
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from config.admission import admit
+from config.wsgi_environ import Environ
 from core.handover import Handover, Message, Receive, Send
 from core.streams import SERVER_STOPPING
-from core.threads import DatabaseThreads
+from core.threads import DatabaseThreads, start_database_threads
 
 _VIEW_THREADS = 8
 
 
 class Front:
-    def __init__(self) -> None:
-        self._django = BaseHandler()
-        self._django.load_middleware()
+    def __init__(self, views: Callable[..., HttpResponseBase]) -> None:
+        """`views` is Django's WSGI application."""
+        self._views = views
         self._threads = DatabaseThreads("view", _VIEW_THREADS)
         self._closing = asyncio.Event()
 
@@ -31,8 +31,30 @@ class Front:
         self._closing.set()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        start_database_threads()
+        if scope["type"] == "http":
+            await self._answer(scope, receive, send)
+        elif scope["type"] == "lifespan":
+            await self._live(receive, send)
+        else:
+            await send({"type": "websocket.close"})
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        self.end_streams()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    def _respond(self, environ: Environ) -> HttpResponseBase:
+        response = self._views(environ, lambda status, headers: None)
+        if not response.streaming:
+            response.close()
+        return response
+
+    async def _answer(self, scope: Message, receive: Receive, send: Send) -> None:
         try:
-            response = await admit(scope, receive, self._threads, self._django.get_response)
+            response = await admit(scope, receive, self._threads, self._respond)
         except ConnectionAbortedError:
             return
         if isinstance(response, Handover):

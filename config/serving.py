@@ -16,7 +16,7 @@ from django.conf import settings
 from granian.constants import HTTPModes, Interfaces
 from granian.server.embed.asyncio import Server
 
-from config.front import Front
+from config.asgi import application
 from config.web_processes import forked, web_process_count
 from core.errors import Conflict
 
@@ -40,14 +40,13 @@ def serve_web(host: str, port: int, *, on_listening: Callable[[], None]) -> None
     """Call before any thread has started, and with no connection open."""
     others = web_process_count() - 1
     _allow_open_files()
-    front = Front()
     import_module(settings.ROOT_URLCONF)
     # What start-up made lives for good: the collector need not walk it, nor a fork copy it.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(_TURN_SECONDS)
-    with forked(others, lambda: uvloop.run(_listen(front, host, port))) as stop_others:
-        uvloop.run(_listen(front, host, port, on_listening, on_stopping=stop_others))
+    with forked(others, lambda: uvloop.run(_listen(host, port))) as stop_others:
+        uvloop.run(_listen(host, port, on_listening, on_stopping=stop_others))
 
 
 def _allow_open_files() -> None:
@@ -59,14 +58,13 @@ def _allow_open_files() -> None:
 
 
 async def _listen(
-    front: Front,
     host: str,
     port: int,
     on_listening: Callable[[], None] = lambda: None,
     on_stopping: Callable[[], None] = lambda: None,
 ) -> None:
     server = Server(
-        front,
+        application,
         address="127.0.0.1" if host == "localhost" else host,
         port=port,
         interface=Interfaces.ASGINL,
@@ -80,7 +78,7 @@ async def _listen(
 
     def stop() -> None:
         on_stopping()
-        front.end_streams()
+        application.end_streams()
         server.stop()
 
     for each in (signal.SIGINT, signal.SIGTERM):

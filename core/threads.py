@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
 from asgiref.sync import sync_to_async
-from django.db import connection
+from django.db import close_old_connections, connection
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -23,13 +23,12 @@ class DatabaseThreads:
 
 
 def _tidily(work: Callable[[], Result]) -> Result:
-    if _server_has_spoken() and not connection.is_usable():
+    if _server_has_spoken():
         connection.close()
     try:
         return work()
     finally:
-        if connection.errors_occurred:
-            connection.close_if_unusable_or_obsolete()
+        close_old_connections()
 
 
 def _server_has_spoken() -> bool:

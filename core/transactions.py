@@ -30,7 +30,7 @@ def atomically(operation: Callable[Parameters, Result]) -> Callable[Parameters, 
     def in_transaction(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         if _inside_operation.get():
             return operation(*args, **kwargs)
-        must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+        must_queue = connection.vendor == "sqlite" and transaction.get_autocommit()
         turn = _sqlite_turn if must_queue else contextlib.nullcontext()
         attempts_left = _ATTEMPTS
         while True:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 
 from django.db import connection
-from django.db.models import prefetch_related_objects
+from django.db.models import DateTimeField, prefetch_related_objects
 
 from grading.statistics import Sample, interval_of_difference
 from inbox.models import Entry
@@ -90,7 +91,7 @@ def change_effects(workflow: Workflow, since: datetime | None = None) -> list[Ef
     """The workflow's changes, oldest first. `since` picks changes; it never narrows a period."""
     if not workflow.changes.filter(at__gte=since or _FIRST).exists():
         return []  # planning the query below costs more than the rest of a trend
-    as_stored = connection.ops.adapt_datetimefield_value
+    as_stored = partial(DateTimeField().get_db_prep_value, connection=connection)
     parameters = {
         "workflow": workflow.id.hex,
         "since": as_stored(since or _FIRST),

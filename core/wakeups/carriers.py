@@ -7,6 +7,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
@@ -30,15 +31,15 @@ class PostgresChannel:
             cursor.execute("SELECT pg_notify('signalbox', %s)", [line])
 
     def lines(self) -> Iterator[str | None]:
+        psycopg = import_module("psycopg")  # a server on SQLite never loads it
         while True:
             try:
                 with connection.cursor() as cursor:
                     cursor.execute("LISTEN signalbox")
-                yield None
-                with connection.wrap_database_errors:
-                    for notice in connection.connection.notifies():
+                    yield None
+                    for notice in cursor.connection.notifies():
                         yield notice.payload
-            except (DatabaseError, InterfaceError):
+            except (DatabaseError, InterfaceError, psycopg.Error):
                 logger.warning("Lost the database's notifications; listening again.")
                 connection.close()
                 time.sleep(1)
