@@ -3,15 +3,33 @@
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.models import ActorKind, BrainKey, Invitation, Member
+from accounts.models import ActorKind, Brain, BrainKey, Invitation, Member, Organisation, User
 from accounts.secrets import TOKEN_PREFIX, digest_of
 from core.errors import NotFound, Unauthenticated
+from core.sql import Select
+
+_KEY = Select(
+    """FROM accounts_brainkey AS secret JOIN accounts_brain AS brain ON brain.id = secret.brain_id
+    WHERE secret.digest = %s AND secret.revoked_at IS NULL""",
+    secret=BrainKey,
+    brain=Brain,
+)
+_MEMBERSHIPS = Select(
+    """FROM accounts_personaltoken AS secret
+    JOIN accounts_user AS holder ON holder.id = secret.user_id
+    JOIN accounts_member AS member ON member.user_id = holder.id
+    JOIN accounts_organisation AS organisation ON organisation.id = member.organisation_id
+    WHERE secret.digest = %s AND secret.revoked_at IS NULL AND member.is_active""",
+    member=Member,
+    holder=User,
+    organisation=Organisation,
+)
 
 
 def actor_of_key(secret: str) -> Actor:
     """Read from the database each time, so that a revoked key stops at once."""
-    keys = BrainKey.objects.select_related("brain")
-    for key in keys.filter(digest=digest_of(secret), revoked_at=None):
+    for key, brain in _KEY.rows(digest_of(secret)):
+        key.brain = brain
         return Actor.of_key(key)
     if secret.startswith(TOKEN_PREFIX):
         raise Unauthenticated("This call takes a brain key, not a personal token.")
@@ -26,11 +44,12 @@ def require_unrevoked(actor: Actor) -> None:
 
 
 def memberships_of_token(secret: str) -> list[Member]:
-    members = Member.objects.select_related("user", "organisation").filter(
-        is_active=True, user__tokens__digest=digest_of(secret), user__tokens__revoked_at=None
-    )
+    members: list[Member] = []
+    for member, user, organisation in _MEMBERSHIPS.rows(digest_of(secret)):
+        member.user, member.organisation = user, organisation
+        members.append(member)
     if members:
-        return list(members)
+        return members
     raise Unauthenticated("This personal token is unknown or no longer works.")
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain, Event, EventText, Record
+from core.sql import insert_together
 from core.text import storable_json
 
 
 def record_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> None:
-    store_events([new_event(actor=actor, subject=subject, verb=verb, **detail)])
+    store_event(new_event(actor=actor, subject=subject, verb=verb, **detail))
 
 
 def new_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> Event:
@@ -30,6 +31,11 @@ def new_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> Eve
         actor_name=actor.name, subject_label=subject.label, detail=storable_json(given)
     )
     return event
+
+
+def store_event(event: Event, *records: Model) -> None:
+    """Any new records that the event tells of can be stored with it, which saves statements."""
+    insert_together(*records, event, event.text)
 
 
 def store_events(events: Sequence[Event]) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from django.db import connection
 from django.db.models import DateTimeField, prefetch_related_objects
 
+from core.sql import fetch
 from grading.statistics import Sample, interval_of_difference
 from inbox.models import Entry
 from workflows.models import Headline, Workflow, WorkflowChange
@@ -52,6 +53,7 @@ _CHANGES = f"""
     ) AS mark
     ORDER BY mark.at, mark.id
 """
+_ANY_CHANGE = "SELECT 1 FROM workflows_workflowchange WHERE workflow_id = %s AND at >= %s LIMIT 1"
 _FIRST = datetime(1, 1, 1, tzinfo=UTC)
 _LAST = datetime(9999, 1, 1, tzinfo=UTC)
 
@@ -89,9 +91,9 @@ class Effect:
 
 def change_effects(workflow: Workflow, since: datetime | None = None) -> list[Effect]:
     """The workflow's changes, oldest first. `since` picks changes; it never narrows a period."""
-    if not workflow.changes.filter(at__gte=since or _FIRST).exists():
-        return []  # planning the query below costs more than the rest of a trend
     as_stored = partial(DateTimeField().get_db_prep_value, connection=connection)
+    if not fetch(_ANY_CHANGE, [workflow.id.hex, as_stored(since or _FIRST)]):
+        return []  # planning the query below costs more than the rest of a trend
     parameters = {
         "workflow": workflow.id.hex,
         "since": as_stored(since or _FIRST),

@@ -7,12 +7,13 @@ from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Brain
 from core.errors import Invalid
-from grading.models import DailyTally, Grade, GradeSource
+from core.sql import fetch, placeholders
+from grading.models import Grade, GradeSource
 from grading.tallies import DayTotals, totals_from_runs
 from workflows.days import span_of_days
 from workflows.models import Run, Workflow
@@ -20,6 +21,12 @@ from workflows.models import Run, Workflow
 MOST_DAYS = 3660
 # The same moment can fall two dates apart in two zones.
 _ZONE_SLACK = timedelta(days=2)
+_DAILY_SUMS = """
+    SELECT CAST(workflow_id AS text), zone, day,
+        CAST(SUM(runs) AS bigint), CAST(SUM(graded) AS bigint), CAST(SUM(total) AS bigint)
+    FROM grading_dailytally WHERE workflow_id IN ({}) AND day BETWEEN %s AND %s
+    GROUP BY workflow_id, day, zone ORDER BY day
+"""
 
 
 @dataclass(frozen=True)
@@ -77,9 +84,9 @@ def _totals(
     counted_in_another_zone = set()
     for workflow_id, zone, day, runs, graded, total in sums:
         if zone != brain.timezone:
-            counted_in_another_zone.add(workflow_id)
+            counted_in_another_zone.add(UUID(workflow_id))
         elif first <= day <= last:
-            totals[workflow_id].append(DayTotals(day, runs, graded, total))
+            totals[UUID(workflow_id)].append(DayTotals(day, runs, graded, total))
     start, end = span_of_days(first, last, brain.zone)
     for workflow_id in counted_in_another_zone:
         in_range = Run.objects.filter(
@@ -89,12 +96,9 @@ def _totals(
     return totals
 
 
-def _daily_sums(
-    workflow_ids: tuple[UUID, ...], days: tuple[date, date]
-) -> QuerySet[DailyTally, tuple[Any, ...]]:
-    tallies = DailyTally.objects.filter(workflow__id__in=workflow_ids, day__range=days)
-    by_day = tallies.values_list("workflow", "zone", "day").order_by("day")
-    return by_day.annotate(Sum("runs"), Sum("graded"), Sum("total"))
+def _daily_sums(workflow_ids: tuple[UUID, ...], days: tuple[date, date]) -> list[tuple[Any, ...]]:
+    ids = [each.hex for each in workflow_ids]
+    return fetch(_DAILY_SUMS.format(placeholders(ids)), [*ids, *map(str, days)])
 
 
 def _trend(brain: Brain, first: date, last: date, days: list[DayTotals]) -> Trend:

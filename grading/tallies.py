@@ -51,11 +51,6 @@ def as_counted(run: Run) -> AsCounted:
     return AsCounted(run.workflow_id, run.created_at, run.grading)
 
 
-def as_new(run: Run) -> AsCounted:
-    """A run that was only just made has no grade to look up."""
-    return AsCounted(run.workflow_id, run.created_at, None)
-
-
 def retally(
     brain: Brain, *, added: Iterable[AsCounted] = (), removed: Iterable[AsCounted] = ()
 ) -> None:

@@ -5,14 +5,14 @@ from datetime import UTC, datetime, timedelta
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
+from accounts.events import new_event, record_event, store_event
 from accounts.permissions import Permission
 from core import limits
 from core.errors import Invalid
 from core.text import checked_text, storable
 from core.transactions import atomically
 from engine.runs.finishing import follow_up
-from grading.tallies import as_new, retally
+from grading.tallies import as_counted, retally
 from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
 from workflows.operations.marks import note_outside_version
 from workflows.queries.workflows import workflow_coded
@@ -52,12 +52,15 @@ def record_run(
         version=checked_text(version, field="version", limit=limits.CODE_CHARACTERS),
         created_at=created_at,
         completed_at=created_at,
-    ).insert()
-    record_event(actor=actor, subject=run, verb="recorded", workflow=run.workflow.code)
+    )
+    run.is_new = True
+    store_event(
+        new_event(actor=actor, subject=run, verb="recorded", workflow=run.workflow.code), run
+    )
     if version:
         note_outside_version(workflow=run.workflow, version=version, at=created_at)
     follow_up(run)
-    retally(run.brain, added=[as_new(run)])
+    retally(run.brain, added=[as_counted(run)])
     return run
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
+from accounts.events import new_event, store_event
 from accounts.permissions import Permission
 from core import limits
 from core.encryption import encrypt
@@ -15,7 +15,7 @@ from core.errors import Conflict, Forbidden, NotFound
 from core.text import checked_text
 from core.transactions import atomically
 from core.wakeups import announce
-from grading.tallies import as_new, retally
+from grading.tallies import as_counted, retally
 from workflows.models import Execution, Origin, Run, Workflow
 from workflows.operations.runs import ADVANCE_JOB
 from workflows.queries.releases import definition_of
@@ -83,16 +83,18 @@ def start_run(
         version=str(spec.version),
         origin=origin,
         **values,
-    ).insert()
-    Execution(
+    )
+    run.is_new = True
+    execution = Execution(
         run=run,
         workflow=workflow,
         ready_at=timezone.now(),
         callback_url=callback_url,
         encrypted_caller_jwt=encrypted_caller_jwt,
-    ).insert()
-    record_event(actor=actor, subject=run, verb="started", workflow=workflow.code)
-    retally(workflow.brain, added=[as_new(run)])
+    )
+    event = new_event(actor=actor, subject=run, verb="started", workflow=workflow.code)
+    store_event(event, run, execution)
+    retally(workflow.brain, added=[as_counted(run)])
     announce("work", ADVANCE_JOB)
     return run
 

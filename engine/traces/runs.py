@@ -12,7 +12,7 @@ from accounts.actor import Actor
 from core.bulk import insert_all
 from core.text import storable
 from engine.runs.recording import workflow_reported_to
-from grading.tallies import as_counted, as_new, retally
+from grading.tallies import as_counted, retally
 from traces.queries.spans import stored_spans
 from traces.spans.conversation import answer_in, question_in
 from traces.spans.facts import Facts
@@ -70,6 +70,7 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
             as_they_were.append(as_counted(run))
         else:
             run = Run(brain_id=brain.id, origin=Origin.TRACE, trace_id=arrival.trace_id)
+            run.is_new = True
         run.workflow = workflows[arrival.outline.name]
         _describe(run, arrival.outline)
         _quote(run, arrival)
@@ -81,8 +82,7 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
     note_versions([run for run in runs if run.is_finished])
     if left := {run.workflow_id for run in as_they_were} - {run.workflow_id for run in runs}:
         _retire_if_unused(left)
-    as_they_are = [as_counted(run) if run.trace_id in existing else as_new(run) for run in runs]
-    retally(brain, added=as_they_are, removed=as_they_were)
+    retally(brain, added=map(as_counted, runs), removed=as_they_were)
 
 
 def locked_runs(actor: Actor, trace_ids: Collection[str]) -> dict[str, Run]:

@@ -21,11 +21,13 @@ from accounts.permissions import Permission
 from core.errors import Forbidden, Invalid, NotFound, not_one_of
 from core.limits import PAGE_ROWS
 from core.references import is_uuid
+from core.sql import fetch, placeholders
 from feed.audiences import audiences_including
 from feed.models import DECISION_KINDS, Item, ItemKind, ItemState, ItemStatus, Read, Tally
 
 PAGE_SIZE = 100
 STATES = (*ItemState.values, "active", "all")
+_TALLIES = "SELECT scope, count FROM feed_tally WHERE organisation_id = %s AND scope IN ({})"
 
 
 class Order(StrEnum):
@@ -144,9 +146,8 @@ def _scopes(member: Member) -> dict[str, str]:
     return {each: Tally.read_scope(each, member.pk) for each in audiences_including(member)}
 
 
-def _tallies(organisation_id: UUID, scopes: tuple[str, ...]) -> QuerySet[Tally, tuple[str, int]]:
-    tallies = Tally.objects.filter(organisation_id=organisation_id, scope__in=scopes)
-    return tallies.values_list("scope", "count")
+def _tallies(organisation_id: UUID, scopes: tuple[str, ...]) -> list[tuple[str, int]]:
+    return fetch(_TALLIES.format(placeholders(scopes)), [organisation_id.hex, *scopes])
 
 
 def _summed(tallies: Iterable[tuple[str, int]]) -> Counter[str]:

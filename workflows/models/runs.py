@@ -1,5 +1,7 @@
 """Workflows, their runs, and the steps of each run."""
 
+from typing import Any
+
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
@@ -96,6 +98,9 @@ class Run(ReferencedRecord):
     # The other call trees that led to this run.
     caused_by = models.JSONField(default=list)
 
+    # Not stored: it was only just made, so there is no headline to look for.
+    is_new = False
+
     class Meta(ReferencedRecord.Meta):
         constraints = [
             *ReferencedRecord.Meta.constraints,
@@ -119,6 +124,10 @@ class Run(ReferencedRecord):
             index_where_set("runs_of_subject", "subject"),
         ]
 
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self.is_new = False
+        super().refresh_from_db(*args, **kwargs)
+
     @property
     def is_at_work(self) -> bool:
         return self.status in (RunStatus.QUEUED, RunStatus.RUNNING)
@@ -132,20 +141,24 @@ class Run(ReferencedRecord):
         return hasattr(self, "execution") and self.execution.is_parked
 
     @property
+    def is_graded(self) -> bool:
+        return not self.is_new and hasattr(self, "headline")
+
+    @property
     def grading(self) -> int | None:
-        return self.headline.value if hasattr(self, "headline") else None
+        return self.headline.value if self.is_graded else None
 
     @property
     def band(self) -> str | None:
-        return self.headline.band if hasattr(self, "headline") else None
+        return self.headline.band if self.is_graded else None
 
     @property
     def grading_entry_reference(self) -> str:
-        return self.headline.entry_reference if hasattr(self, "headline") else ""
+        return self.headline.entry_reference if self.is_graded else ""
 
     @property
     def is_corrected(self) -> bool:
-        return hasattr(self, "headline") and self.headline.is_corrected
+        return self.is_graded and self.headline.is_corrected
 
 
 class StepRole(models.TextChoices):

@@ -7,8 +7,13 @@ from django.db.models import QuerySet
 from accounts.actor import Actor
 from accounts.models import Brain
 from core.errors import NotFound
+from core.sql import Select
 from core.text import is_storable, quoted
 from workflows.models import Workflow
+
+_CODED = Select(
+    "FROM workflows_workflow AS workflow WHERE brain_id = %s AND code = %s", workflow=Workflow
+)
 
 
 def active_workflows(actor: Actor) -> QuerySet[Workflow]:
@@ -23,7 +28,8 @@ def find_workflow(actor: Actor, code: str) -> Workflow:
 
 
 def workflow_coded(brain: Brain, code: str) -> Workflow | None:
-    for workflow in Workflow.objects.filter(brain=brain, code=code):
+    workflow: Workflow
+    for [workflow] in _CODED.rows(brain.id.hex, code):
         workflow.brain = brain
         return workflow
     return None
