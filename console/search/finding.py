@@ -11,7 +11,7 @@ from console.site import site
 from console.tenants import ConsoleRequest
 from core.paging import Page
 from feed.queries.items import items_within_reach
-from search.finding import Scope, find
+from search.finding import Searchable, find
 from search.sources import FEED, SOURCES
 from search.words import holding
 from workflows.models import BrainFile
@@ -26,7 +26,7 @@ class Kind:
     """`page` is the URL name that opens a record, and `key` the field that it takes."""
 
     name: str
-    searched: Scope
+    searched: Searchable
     page: str
     key: str
     title: str
@@ -34,7 +34,7 @@ class Kind:
 
 def kinds_for(request: ConsoleRequest) -> list[Kind]:
     actor = request.tenant.actor
-    items = Scope(items_within_reach(actor), FEED.texts, FEED, actor.organisation_id)
+    items = Searchable(items_within_reach(actor), FEED.texts, FEED, actor.organisation_id)
     feed = Kind("feed", items, "item", "id", "title")
     if (brain := actor.brain) is None:
         return [feed]
@@ -42,9 +42,9 @@ def kinds_for(request: ConsoleRequest) -> list[Kind]:
     def registered(section: str, *shown: str) -> Kind:
         admin = site.model_admins[section]
         rows, texts = admin.get_queryset(request), admin.get_search_fields(request)
-        return Kind(section, Scope(rows, texts, SOURCES.get(section), brain.id), *shown)
+        return Kind(section, Searchable(rows, texts, SOURCES.get(section), brain.id), *shown)
 
-    files = Scope(BrainFile.objects.visible_to(actor), ("title", "path", "code"))
+    files = Searchable(BrainFile.objects.visible_to(actor), ("title", "path", "code"))
     return [
         registered("workflows", "workflow", "code", "name"),
         registered("entries", "entry", "reference", "title"),

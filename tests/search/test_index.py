@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from accounts.actor import Actor
 from search import finding, fulltext, indexing, words
-from search.finding import Scope, find
-from search.models import Change, Shelf, Stretch
+from search.finding import Searchable, find
+from search.models import Change, Partition, Segment
 from search.sources import RUNS
 from tests.console.histories import add_entry, add_run
 from tests.console.people import console_of
@@ -43,8 +43,8 @@ queries = st.lists(st.sampled_from([*WORDS, "ref", "fund", "4821", "金"]), min_
 
 
 @pytest.fixture(autouse=True)
-def _small_stretches(monkeypatch):
-    monkeypatch.setattr(indexing, "STRETCH_RECORDS", 2)
+def _small_segments(monkeypatch):
+    monkeypatch.setattr(indexing, "SEGMENT_RECORDS", 2)
 
 
 def index():
@@ -52,7 +52,7 @@ def index():
 
 
 def runs_of(brain):
-    return Scope(Run.objects.visible_to(Actor.system(brain)), RUNS.texts, RUNS, brain.id)
+    return Searchable(Run.objects.visible_to(Actor.system(brain)), RUNS.texts, RUNS, brain.id)
 
 
 def found(brain, *wanted, limit=50):
@@ -79,11 +79,11 @@ def perform(action, given, like):
 
 
 def assert_every_record_is_accounted_for():
-    """It is in exactly one stretch, or else it is no older than a change that awaits indexing."""
-    stretches = list(Stretch.objects.values_list("starts_at", "ends_at"))
+    """It is in exactly one segment, or else it is no older than a change that awaits indexing."""
+    segments = list(Segment.objects.values_list("starts_at", "ends_at"))
     changed = min(Change.objects.filter(source="runs").values_list("at", flat=True), default=None)
     for moment in Run.objects.values_list("created_at", flat=True):
-        holders = sum(start <= moment <= end for start, end in stretches)
+        holders = sum(start <= moment <= end for start, end in segments)
         assert holders == 1 or (holders == 0 and changed and changed <= moment)
 
 
@@ -126,20 +126,20 @@ def test_a_word_is_found_from_its_beginning_in_any_case_and_script(brain, is_ind
     assert found(brain, "返金") == [japanese]
 
 
-def test_late_records_split_their_own_stretch_and_leave_the_later_ones_alone(brain):
+def test_late_records_split_their_own_segment_and_leave_the_later_ones_alone(brain):
     like = add_run(brain, created_at=at(0), message="needle")
     perform("add", [(1, "needle"), (9, "needle")], like)
     for first in (10, 20, 30):
         index()
         perform("add", [(first + minute, "needle") for minute in range(3)], like)
     index()
-    later = set(Stretch.objects.filter(starts_at__gte=at(10)))
+    later = set(Segment.objects.filter(starts_at__gte=at(10)))
 
     perform("add", [(minute, "needle") for minute in range(2, 8)], like)
     index()
 
     assert len(later) == 3
-    assert later < set(Stretch.objects.all())
+    assert later < set(Segment.objects.all())
     assert len(found(brain, "needle")) == Run.objects.count() == 18
     assert_every_record_is_accounted_for()
 
@@ -154,7 +154,7 @@ def test_a_word_is_found_wherever_a_long_text_is_sliced(brain, monkeypatch):
     assert len(found(brain, "unsatisfactorily", "отправлен")) == 5
 
 
-def test_a_rare_word_takes_as_many_queries_among_many_stretches_as_among_few(brain):
+def test_a_rare_word_takes_as_many_queries_among_many_segments_as_among_few(brain):
     needle = add_run(brain, message="needle").id
 
     def queries_after(more):
@@ -168,21 +168,21 @@ def test_a_rare_word_takes_as_many_queries_among_many_stretches_as_among_few(bra
     assert queries_after(3) == queries_after(60)
 
 
-def test_another_brains_words_lead_to_none_of_my_stretches(brain, other_brain):
+def test_another_brains_words_lead_to_none_of_my_segments(brain, other_brain):
     for _ in range(2):
         add_run(brain, message="hay")
         add_run(other_brain, message="needle")
     index()
 
-    def stretches_of(owner):
-        shelf = Shelf.objects.get(owner_id=owner.id, source="runs")
-        return Stretch.objects.filter(id__in=fulltext.filed_under(shelf, ["needle"])).count()
+    def segments_of(owner):
+        partition = Partition.objects.get(owner_id=owner.id, source="runs")
+        return Segment.objects.filter(id__in=fulltext.filed_under(partition, ["needle"])).count()
 
-    assert (stretches_of(brain), stretches_of(other_brain)) == (0, 1)
+    assert (segments_of(brain), segments_of(other_brain)) == (0, 1)
 
 
 @pytest.mark.parametrize("most_characters", [indexing.MOST_CHARACTERS, 1000])
-def test_a_stretch_with_too_many_words_or_too_much_text_is_read_for_every_search(
+def test_a_segment_with_too_many_words_or_too_much_text_is_read_for_every_search(
     brain, monkeypatch, most_characters
 ):
     monkeypatch.setattr(indexing, "MOST_CHARACTERS", most_characters)
@@ -199,18 +199,18 @@ def test_the_words_of_a_removed_transcript_leave_the_index(brain, settings):
     for _ in range(2):
         add_run(brain, message="confidential", days_ago=40)
     index()
-    shelf = Shelf.objects.get(source="runs")
-    holders = Stretch.objects.filter(id__in=fulltext.filed_under(shelf, ["confidential"]))
+    partition = Partition.objects.get(source="runs")
+    holders = Segment.objects.filter(id__in=fulltext.filed_under(partition, ["confidential"]))
     assert holders.count() == 1
 
     settings.TRANSCRIPT_DAYS = 30
     remove_old_transcripts()
     index()
 
-    assert (holders.count(), shelf.stretches.count()) == (0, 1)
+    assert (holders.count(), partition.segments.count()) == (0, 1)
 
 
-def test_of_two_workers_that_read_one_stretch_only_the_first_stores_it(brain, monkeypatch):
+def test_of_two_workers_that_read_one_segment_only_the_first_stores_it(brain, monkeypatch):
     ids = [add_run(brain, message="needle").id for _ in range(2)]
     read_terms = indexing._terms_of
 
@@ -222,7 +222,7 @@ def test_of_two_workers_that_read_one_stretch_only_the_first_stores_it(brain, mo
     monkeypatch.setattr(indexing, "_terms_of", be_overtaken)
     index()
 
-    assert Stretch.objects.filter(shelf__source="runs").count() == 1
+    assert Segment.objects.filter(partition__source="runs").count() == 1
     assert found(brain, "needle") == ids[::-1]
 
 
@@ -231,7 +231,7 @@ def test_the_console_finds_indexed_entries_and_feed_items(brain, owner, api):
         add_entry(brain, f"{title} entry")
         api.post("/messages", {"title": f"{title} message"})
     index()
-    assert {"entries", "feed"} <= set(Shelf.objects.values_list("source", flat=True))
+    assert {"entries", "feed"} <= set(Partition.objects.values_list("source", flat=True))
 
     page = console_of(owner).get("/console/search/", {"q": "needle"}).text
 
