@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,7 +18,7 @@ def keep(path: Path, figures: Figures) -> None:
         "load_average": round(os.getloadavg()[0], 1),
     }
     line = json.dumps(figures | context)
-    print(line, flush=True)
+    print(line, file=sys.stderr, flush=True)
     with path.open("a") as results:
         print(line, file=results)
 

@@ -23,6 +23,7 @@ USUAL = (phases.seed, phases.reads, phases.writes, phases.latencies, phases.foot
 PHASES = {phase.__name__: phase for phase in (*USUAL, phases.crash)}
 # All the servers are up and take a round each, so that a slow minute slows them all alike.
 IN_TURNS = (phases.reads, phases.writes)
+REPEATED = (*IN_TURNS, phases.footprint)
 
 
 def main() -> None:
@@ -31,6 +32,8 @@ def main() -> None:
     parser.add_argument("--python", default=sys.executable, help="for the peers; a path or version")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument("--phases", nargs="+", choices=PHASES, default=[p.__name__ for p in USUAL])
+    parser.add_argument("--rounds", type=int, default=5, help="of each read and write")
+    parser.add_argument("--starts", type=int, default=3, help="for cold start and memory")
     parser.add_argument("--append", action="store_true", help="keep the last run's figures")
     options = parser.parse_args()
     work = options.work.resolve()
@@ -43,7 +46,9 @@ def main() -> None:
         for peer in peers:
             peer.install(options.python)
         for phase in (PHASES[name] for name in options.phases):
-            each = [_labelled(peer, phase(peer)) for peer in peers]
+            rounds = {"rounds": options.starts if phase is phases.footprint else options.rounds}
+            given = rounds if phase in REPEATED else {}
+            each = [_labelled(peer, phase(peer, **given)) for peer in peers]
             for figures in _in_turns(each) if phase in IN_TURNS else chain(*each):
                 keep(results, figures)
     print(comparison(kept_in(results)))

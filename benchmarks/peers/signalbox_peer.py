@@ -19,9 +19,9 @@ _MILLISECONDS = "lpad(to_hex((extract(epoch FROM moment) * 1000)::bigint), 12, '
 _NEW_ID = f"({_MILLISECONDS} || right(md5({{}}), 20))::uuid"
 _RECOUNT = """
     INSERT INTO grading_dailytally (workflow_id, day, zone, lane, runs, graded, total)
-    SELECT workflow_id, (created_at AT TIME ZONE 'UTC')::date, 'UTC', abs(hashtext(reference)) % 8,
-        count(*), count(grading), sum(grading)
-    FROM workflows_run GROUP BY 1, 2, 4
+    SELECT workflow_id, (run_created_at AT TIME ZONE 'UTC')::date, 'UTC',
+        abs(hashtext(run_id::text)) % 8, count(*), count(*), sum(value)
+    FROM workflows_headline GROUP BY 1, 2, 4
 """
 
 
@@ -82,11 +82,15 @@ class Signalbox(Peer):
             "id": run_id,
             "reference": "lpad(n::text, 8, '0')",
             "status": "CASE WHEN n % 20 = 1 THEN 'Failed' ELSE 'Completed' END",
-            "grading": score,
-            "band": f"CASE WHEN {score} >= 80 THEN 'green'"
-            f" WHEN {score} >= 50 THEN 'orange' ELSE 'red' END",
             "created_at": "moment",
             "completed_at": "moment",
+        }
+        headline = {
+            "run_id": run_id,
+            "value": score,
+            "band": f"CASE WHEN {score} >= 80 THEN 'green'"
+            f" WHEN {score} >= 50 THEN 'orange' ELSE 'red' END",
+            "run_created_at": "moment",
         }
         grade = {"id": run_id, "run_id": run_id, "value": score, "watched": "true"}
         age = "(extract(epoch FROM now() - moment) * 1000000)::bigint"
@@ -98,6 +102,7 @@ class Signalbox(Peer):
         }
         with db.transaction():
             clone_rows(db, "workflows_run", "true", runs - 1, run)
+            clone_rows(db, "workflows_headline", "true", runs - 1, headline)
             clone_rows(db, "grading_grade", "true", runs - 1, grade | {"created_at": "moment"})
             clone_rows(db, "feed_item", "title LIKE 'The nightly%'", runs - 1, item)
             db.execute("UPDATE feed_tally SET count = %s", [runs])

@@ -42,6 +42,19 @@ TARGETS = (
 )
 
 
+class Spread(NamedTuple):
+    """The middle of a figure's rounds or samples, and the least and most of them."""
+
+    middle: float
+    least: float
+    most: float
+
+    def __str__(self) -> str:
+        if self.least == self.most:
+            return number(self.middle)
+        return f"{number(self.middle)} ({number(self.least)} to {number(self.most)})"
+
+
 def comparison(results: Sequence[Figures]) -> str:
     heading = ("Measure", "Signalbox", *PEER_NAMES, "Lead", "Must", "Aim")
     return markdown(heading, (_row(target, results) for target in TARGETS))
@@ -49,22 +62,30 @@ def comparison(results: Sequence[Figures]) -> str:
 
 def _row(target: Target, results: Sequence[Figures]) -> list[str]:
     ours, *theirs = (_figure(target, name.lower(), results) for name in ("Signalbox", *PEER_NAMES))
-    cells = [target.label, *map(number, (ours, *theirs))]
-    best = _best(target, [figure for figure in theirs if figure is not None])
+    cells = [target.label, *(str(each or "") for each in (ours, *theirs))]
+    best = _best(target, [figure for figure in theirs if figure])
     if ours is None or best is None:
         return [*cells, "", "not measured", "not measured"]
-    lead = ours / best if target.is_rate else best / ours
+    lead = ours.middle / best.middle if target.is_rate else best.middle / ours.middle
     verdicts = (f"{bar:g}x {'met' if lead >= bar else 'MISSED'}" for bar in target[-2:])
     return [*cells, f"{lead:.2f}x", *verdicts]
 
 
-def _figure(target: Target, peer: str, results: Sequence[Figures]) -> float | None:
-    rounds = (
-        [row[target.figure] for row in results if (row["peer"], row["measure"]) == (peer, measure)]
+def _figure(target: Target, peer: str, results: Sequence[Figures]) -> Spread | None:
+    measured = (
+        [row for row in results if (row["peer"], row["measure"]) == (peer, measure)]
         for measure in target.measures
     )
-    return _best(target, [median(figures) for figures in rounds if figures])
+    return _best(target, [_spread(target, rounds) for rounds in measured if rounds])
 
 
-def _best(target: Target, figures: list[float]) -> float | None:
+def _spread(target: Target, rounds: list[Figures]) -> Spread:
+    """Over the rounds, or over the samples of a latency that has only one round."""
+    if len(rounds) == 1 and target.figure == "p50_ms":
+        return Spread(*(rounds[0][name] for name in ("p50_ms", "min_ms", "max_ms")))
+    figures = [each[target.figure] for each in rounds]
+    return Spread(median(figures), min(figures), max(figures))
+
+
+def _best(target: Target, figures: list[Spread]) -> Spread | None:
     return (max if target.is_rate else min)(figures, default=None)

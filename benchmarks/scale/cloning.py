@@ -29,8 +29,9 @@ class Series:
     ) -> None:
         """Indexes are built afterwards, which is several times quicker."""
         model, quote = type(template), connection.ops.quote_name
-        changes = {"id": self.id, "created_at": self.moment, **changes}
-        columns = [str(field.column) for field in model._meta.concrete_fields]
+        key, columns = str(model._meta.pk.column), [str(each.column) for each in model._meta.fields]
+        dated = {"created_at": self.moment} if "created_at" in columns else {}
+        changes = {key: self.id, **dated, **changes}
         if unknown := changes.keys() - columns:
             raise LookupError(f"{model.__name__} has no column {sorted(unknown)}")
         values = ", ".join(changes.get(name, f"source.{quote(name)}") for name in columns)
@@ -45,7 +46,7 @@ class Series:
                 f" SELECT n + 1 FROM series WHERE n < {self.size})"
                 f" INSERT INTO {table} ({', '.join(map(quote, columns))}) SELECT {values}"
                 f" FROM {table} source CROSS JOIN series"
-                f" WHERE source.id = {self.literal(template.pk)} AND {where}",
+                f" WHERE source.{key} = {self.literal(template.pk)} AND {where}",
                 params=None,
             )
             for index in model._meta.indexes:

@@ -9,6 +9,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.apps import apps
 from django.db import connection
 from django.db.models import Count
 from django.test import Client
@@ -35,7 +36,7 @@ from inbox.operations.tasks import add_task
 from search import triggers
 from search.indexing import index_changes
 from search.models import Change
-from workflows.models import Run, Workflow
+from workflows.models import Headline, Run, Workflow
 from workflows.operations.marks import note_outside_version
 
 TEXT = "The agent read the ticket, checked the order history and drafted a reply. " * 3
@@ -60,12 +61,12 @@ class History:
         """Gives the names that the timed requests need."""
         triggers.remove()
         self._runs()
-        self._entries_and_tasks()
         self._items()
+        self._entries_and_tasks()
         for workflow_id in Workflow.objects.values_list("id", flat=True):
             recount(workflow_id)
-        triggers.install()
-        triggers.note_every_record()
+        triggers.install(apps)
+        triggers.note_every_record(apps)
         _analyse()
         indexed_per_s = _index_for_search()
         _analyse()
@@ -103,24 +104,27 @@ class History:
         in_huge = case([(shape.is_rare, rare), (shape.is_flaky, flaky)], busy)
         grade = case([(shape.is_rare, "20"), (shape.is_ungraded, "NULL")], shape.grade)
         bands = [(f"{grade} >= {GREEN_FROM}", "'green'"), (f"{grade} >= {ORANGE_FROM}", "'orange'")]
-        changes = {
-            "reference": series.reference,
+        place = {
             "brain_id": self._brain_id(),
             "workflow_id": self._by_brain(
                 [self._workflow("busy", b).id for b in self.small], in_huge
             ),
+        }
+        changes = {
+            "reference": series.reference,
             "status": case([(shape.fails, "'Failed'")], "'Completed'"),
             "origin": case([(shape.is_rare, "'chat'")], "'recorded'"),
             "response": self._text(),
-            "grading": grade,
-            "band": case([*bands, (shape.is_rare, "'red'")], "NULL"),
             "completed_at": series.moment,
         }
-        series.clone(run, changes)
+        series.clone(run, place | changes)
+        counted = {"value": grade, "band": case(bands, "'red'"), "run_created_at": series.moment}
+        series.clone(Headline.objects.get(), place | counted, f"{grade} IS NOT NULL")
         graded = {"brain_id": self._brain_id(), "run_id": series.id, "value": grade}
         series.clone(Grade.objects.get(), graded, f"{grade} IS NOT NULL")
-        about = {"subject_id": series.id, "subject_label": series.reference}
-        series.clone(Event.objects.get(verb="recorded"), about | {"brain_id": self._brain_id()})
+        event = Event.objects.get(verb="recorded")
+        series.clone(event, {"subject_id": series.id, "brain_id": self._brain_id()})
+        series.clone(event.text, {"subject_label": series.reference})
 
     def _entries_and_tasks(self) -> None:
         series, rare, waits = self.series, self.shape.is_rare, self.shape.waits
@@ -134,14 +138,20 @@ class History:
         }
         series.clone(entry, common | entries)
         coded = {w.code: series.literal(w.id) for w in Workflow.objects.filter(brain=self.brain)}
+        requests = {
+            "item_id": case([(waits, series.id)], "NULL"),
+            "tool": case([(rare, "'ANSWER'")], "'REACT'"),
+            "assignee_id": case([(rare, series.literal(self.owner.id))], "NULL"),
+            "status": case([(waits, "'PENDING'")], "'APPROVED'"),
+            "decided_at": case([(waits, "NULL")], series.moment),
+        }
+        series.clone(task.request, common | requests, self.shape.has_task)
         tasks = {
             "entry_id": series.id,
+            "request_id": series.id,
             "action": self._text(),
             "workflow_id": case([(rare, coded["ANSWER"])], coded["REACT"]),
-            "assignee_id": case([(rare, series.literal(self.owner.id))], "NULL"),
             "status": case([(waits, "'AWAITING_APPROVAL'"), (rare, "'FAILED'")], "'COMPLETED'"),
-            "decision": case([(waits, "''")], "'approved'"),
-            "decided_at": case([(waits, "NULL")], series.moment),
             "unrouted_since": "NULL",
         }
         series.clone(task, common | tasks, self.shape.has_task)

@@ -17,6 +17,7 @@ class Site(admin.AdminSite):
 
 class RunAdmin(admin.ModelAdmin[Run]):
     list_display = ("reference", "workflow", "status", "grading", "created_at")
+    list_select_related = ("workflow", "headline")
     list_per_page = 50
 
     def _allowed(self, *args: Any, **kwargs: Any) -> bool:
