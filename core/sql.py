@@ -4,6 +4,7 @@ The ORM takes several times longer to build such a query than the database takes
 Everything else belongs in the ORM. Give a UUID as its `hex`, which both databases read.
 """
 
+import json
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from itertools import islice
@@ -59,7 +60,7 @@ def _record(model: type[Model], fields: list[Field[Any, Any]], stored: list[Any]
 
 def _value(field: Field[Any, Any], stored: Any) -> Any:
     if isinstance(field, JSONField):
-        return field.from_db_value(stored, None, connection)
+        return None if stored is None else json.loads(stored)
     if isinstance(stored, datetime):
         return stored if stored.tzinfo else stored.replace(tzinfo=UTC)
     return field.to_python(stored)

@@ -91,7 +91,7 @@ def _locked_run(actor: Actor, name: str | UUID) -> tuple[Run, Headline | None]:
     if actor.brain:
         run.brain = actor.brain
     if headline:
-        run.headline = headline
+        run.stored_headline = headline
     return run, headline
 
 
@@ -110,7 +110,7 @@ def _count(run: Run, headline: Headline | None, grade: int | None, **values: Any
     """Make this the grade that counts, in place of the headline that the run has."""
     before = headline.value if headline else None
     if grade is None:
-        run.headline.delete()
+        run.stored_headline.delete()
         run.refresh_from_db(fields=["headline"])
     elif headline:
         headline.change(value=grade, band=band_of(grade), **values)

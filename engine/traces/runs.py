@@ -61,7 +61,7 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
     """The caller has locked the traces and stored the spans."""
     brain = actor.own_brain
     existing = locked_runs(actor, [each.trace_id for each in arrivals if each.earlier])
-    prefetch_related_objects(list(existing.values()), "headline")
+    prefetch_related_objects(list(existing.values()), "stored_headline")
     arrivals = [each for each in arrivals if each.outline.is_run or each.trace_id in existing]
     workflows = _workflows_named(actor, {each.outline.name for each in arrivals})
     runs, as_they_were = [], []
@@ -77,7 +77,7 @@ def update_runs(actor: Actor, arrivals: Sequence[Arrival]) -> None:
         runs.append(run)
     save_runs(runs)
     for run in existing.values():
-        if run.grading is not None:
+        if run.headline:
             run.headline.change(**Headline.repeated_from(run))
     note_versions([run for run in runs if run.is_finished])
     if left := {run.workflow_id for run in as_they_were} - {run.workflow_id for run in runs}:

@@ -58,7 +58,8 @@ class Migration(migrations.Migration):
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
                         primary_key=True,
-                        related_name="headline",
+                        related_name="stored_headline",
+                        related_query_name="headline",
                         serialize=False,
                         to="workflows.run",
                     ),

@@ -1,16 +1,17 @@
 from workflows.models.executions import Awaited, Execution
 from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
-from workflows.models.headlines import HEADLINE_VALUES, Band, Headline
 from workflows.models.runs import (
     FINISHED_STATUSES,
+    HEADLINE_VALUES,
     INCOMPLETE,
+    Band,
+    Headline,
     Origin,
     Run,
     RunStatus,
-    Step,
-    StepRole,
     Workflow,
 )
+from workflows.models.steps import Step, StepRole
 
 __all__ = [
     "FINISHED_STATUSES",

@@ -1,12 +1,13 @@
-"""Workflows, their runs, and the steps of each run."""
+"""Workflows, their runs, and the grade that counts for each run."""
 
 from typing import Any
 
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
+from django.db.models.functions import Coalesce
 
-from accounts.models import BrainRecord, Record, ReferencedRecord
+from accounts.models import BaseModel, Brain, BrainRecord, ReferencedRecord
 from core.limits import CODE_CHARACTERS
+from core.references import REFERENCE_LENGTH
 
 
 class Workflow(BrainRecord):
@@ -141,73 +142,85 @@ class Run(ReferencedRecord):
         return hasattr(self, "execution") and self.execution.is_parked
 
     @property
-    def is_graded(self) -> bool:
-        return not self.is_new and hasattr(self, "headline")
+    def headline(self) -> "Headline | None":
+        return None if self.is_new else getattr(self, "stored_headline", None)
 
     @property
     def grading(self) -> int | None:
-        return self.headline.value if self.is_graded else None
+        return self.headline.value if self.headline else None
 
     @property
     def band(self) -> str | None:
-        return self.headline.band if self.is_graded else None
+        return self.headline.band if self.headline else None
 
     @property
     def grading_entry_reference(self) -> str:
-        return self.headline.entry_reference if self.is_graded else ""
+        return self.headline.entry_reference if self.headline else ""
 
     @property
     def is_corrected(self) -> bool:
-        return self.is_graded and self.headline.is_corrected
+        return self.headline is not None and self.headline.is_corrected
 
 
-class StepRole(models.TextChoices):
-    SYSTEM = "system"
-    USER = "user"
-    ASSISTANT = "assistant"
-    TOOL = "tool"
-    NOTE = "note"
+class Band(models.TextChoices):
+    GREEN = "green"
+    ORANGE = "orange"
+    RED = "red"
 
 
-class Step(Record):
-    """One message of a run. The steps are the run's only checkpoint."""
+class Headline(BaseModel):
+    """Written by `grading` under the run's lock. A run that has no grade has none.
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="steps", db_index=False)
-    position = models.PositiveIntegerField()
-    role = models.CharField(max_length=10, choices=StepRole)
-    content = models.TextField(blank=True)
-    thinking = models.TextField(blank=True)
-    is_error = models.BooleanField(default=False)
+    It is a row of its own so that grading leaves the run's row and indexes alone.
+    """
 
-    # What an assistant step asks for: [{"id", "name", "arguments"}].
-    tool_calls = models.JSONField(default=list)
-    # What a tool step answers.
-    tool_call_id = models.TextField(blank=True)
-    tool_name = models.TextField(blank=True)
-    arguments = models.JSONField(null=True)
+    run = models.OneToOneField(
+        Run,
+        models.CASCADE,
+        primary_key=True,
+        related_name="stored_headline",
+        related_query_name="headline",
+    )
+    value = models.PositiveSmallIntegerField()
+    band = models.CharField(max_length=6, choices=Band)
+    entry_reference = models.CharField(max_length=REFERENCE_LENGTH, blank=True)
+    is_corrected = models.BooleanField(default=False)
 
-    model = models.TextField(blank=True)
-    finish_reason = models.TextField(blank=True)
-    max_tokens = models.PositiveIntegerField(null=True)
-    input_tokens = models.PositiveBigIntegerField(default=0)
-    output_tokens = models.PositiveBigIntegerField(default=0)
-    cache_read_tokens = models.PositiveBigIntegerField(default=0)
-    cache_write_tokens = models.PositiveBigIntegerField(default=0)
-    cost = models.DecimalField(max_digits=14, decimal_places=6, null=True)
-    # A step ends at its `created_at`.
-    started_at = models.DateTimeField(null=True)
-    # What the runner needs to resume from here, such as the provider's own message.
-    native = models.JSONField(null=True, encoder=DjangoJSONEncoder)
-
-    # Not stored: a preview of this step left some of its text out.
-    is_cut = False
+    # The run's own, repeated so that lists and charts can read grades in order from one index.
+    brain = models.ForeignKey(Brain, models.PROTECT, related_name="+", db_index=False)
+    workflow = models.ForeignKey(Workflow, models.PROTECT, related_name="headlines", db_index=False)
+    version = models.CharField(max_length=CODE_CHARACTERS, blank=True)
+    run_created_at = models.DateTimeField()
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["run", "position"], name="one_step_per_position"),
-            models.UniqueConstraint(
-                fields=["run", "tool_call_id"],
-                condition=models.Q(role="tool"),
-                name="one_result_per_call",
+        indexes = [
+            models.Index(
+                fields=["brain", "band", "run_created_at", "run"], name="headlines_by_band"
+            ),
+            models.Index(
+                fields=["workflow", "run_created_at", "run", "value"], name="headlines_of_workflow"
+            ),
+            models.Index(
+                fields=["workflow", "run_created_at"],
+                condition=models.Q(is_corrected=True),
+                name="headlines_corrected",
             ),
         ]
+
+    @staticmethod
+    def repeated_from(run: Run) -> dict[str, Any]:
+        return {
+            "brain_id": run.brain_id,
+            "workflow_id": run.workflow_id,
+            "version": run.version,
+            "run_created_at": run.created_at,
+        }
+
+
+# For `values()` of runs, under the names of the properties that a `Run` has for them.
+HEADLINE_VALUES: dict[str, Any] = {
+    "grading": models.F("headline__value"),
+    "band": models.F("headline__band"),
+    "grading_entry_reference": Coalesce("headline__entry_reference", models.Value("")),
+    "is_corrected": Coalesce("headline__is_corrected", False),
+}

@@ -28,8 +28,8 @@ def find_workflow(actor: Actor, code: str) -> Workflow:
 
 
 def workflow_coded(brain: Brain, code: str) -> Workflow | None:
-    workflow: Workflow
-    for [workflow] in _CODED.rows(brain.id.hex, code):
+    for row in _CODED.rows(brain.id.hex, code):
+        workflow: Workflow = row[0]
         workflow.brain = brain
         return workflow
     return None
