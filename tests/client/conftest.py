@@ -1,7 +1,7 @@
 import pytest
 
 from signalbox import Signalbox
-from tests.support.desk import Desk
+from tests.support.command_line import Operator
 
 
 @pytest.fixture(autouse=True)
@@ -14,12 +14,12 @@ def _nothing_from_this_machine(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def desk(server):
-    with Desk(server.tenant(members={"manager": "MANAGER", "viewer": "VIEWER"})) as made:
+def operator(server):
+    with Operator(server.tenant(members={"manager": "MANAGER", "viewer": "VIEWER"})) as made:
         yield made
 
 
 @pytest.fixture
-def box(desk):
-    with Signalbox(desk.tenant.url, desk.tenant.key) as client:
+def box(operator):
+    with Signalbox(operator.tenant.url, operator.tenant.key) as client:
         yield client

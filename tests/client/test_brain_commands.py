@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.desk import command
+from tests.support.command_line import command
 from tests.support.tenants import workflow
 
 PATH = "workflows/greet.md"
@@ -20,28 +20,28 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def sync(desk, folder):
+def sync(operator, folder):
     """Runs `deploy` or `pull` on the folder."""
-    return lambda verb, *options: desk.attempt(verb, folder, "--brain", "support", *options)
+    return lambda verb, *options: operator.attempt(verb, folder, "--brain", "support", *options)
 
 
 @pytest.fixture
-def learn(desk, server):
+def learn(operator, server):
     return lambda body: server.call(
         "tests.support.shortcuts.learn",
-        organisation=desk.tenant.organisation,
+        organisation=operator.tenant.organisation,
         path=PATH,
         old="Hello.",
         new=body,
     )
 
 
-def test_a_dry_run_reports_and_a_deploy_applies(desk, sync):
+def test_a_dry_run_reports_and_a_deploy_applies(operator, sync):
     assert "Nothing was stored" in sync("deploy", "--dry-run").stdout
-    assert desk.agent.get("/workflows").json() == []
+    assert operator.agent.get("/workflows").json() == []
 
     assert "2 added" in sync("deploy").stdout
-    assert [each["code"] for each in desk.agent.get("/workflows").json()] == ["GREET"]
+    assert [each["code"] for each in operator.agent.get("/workflows").json()] == ["GREET"]
 
 
 def test_a_broken_brain_is_refused_with_file_and_line(sync, folder):
@@ -62,19 +62,19 @@ def test_an_unreadable_variable_stops_the_deploy_without_being_quoted(sync, fold
     assert "sesame" not in complaint
 
 
-def test_a_pull_removes_a_file_that_the_brain_has_retired(desk, sync, folder, tmp_path):
+def test_a_pull_removes_a_file_that_the_brain_has_retired(operator, sync, folder, tmp_path):
     sync("deploy")
-    desk.run("pull", copy := tmp_path / "copy", "--brain", "support")
+    operator.run("pull", copy := tmp_path / "copy", "--brain", "support")
     (copy / "notes.md").write_text("Mine.")
     (folder / "brain-compose.yml").write_text("name: Greeter\n")
     sync("deploy")
 
-    assert f"Removed {PATH}" in desk.run("pull", copy, "--brain", "support")
+    assert f"Removed {PATH}" in operator.run("pull", copy, "--brain", "support")
     assert [path.name for path in copy.rglob("*.md")] == ["notes.md"]
 
 
-def test_only_an_admin_deploys(desk, folder):
-    assert "403" in desk.refused("deploy", folder, "--brain", "support", who="manager")
+def test_only_an_admin_deploys(operator, folder):
+    assert "403" in operator.refused("deploy", folder, "--brain", "support", who="manager")
 
 
 def test_a_deploy_sends_brain_files_and_variables_and_nothing_else(service, folder, monkeypatch):

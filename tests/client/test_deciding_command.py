@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 import pytest
 
-from tests.support.desk import Desk
+from tests.support.command_line import Operator
 from tests.support.server import ROOT, eventually
 from tests.support.tenants import workflow
 
@@ -17,72 +17,76 @@ CLEAR_LINE = "\x1b[2K\rharmless\x9b2K"
 STEERING = "\x1b\r\x9b\u200b\u202e"
 
 
-def state_of(desk, waitpoint):
-    return desk.agent.get(f"/waitpoints/{waitpoint['id']}").json()
+def state_of(operator, waitpoint):
+    return operator.agent.get(f"/waitpoints/{waitpoint['id']}").json()
 
 
 @pytest.mark.parametrize(
     ("typed", "status"), [("y\n", "APPROVED"), ("n\n", "PENDING"), ("", "PENDING")]
 )
-def test_approving_shows_what_will_run_and_needs_a_yes(desk, typed, status):
-    asked = desk.ask(tool="refund", arguments={"amount": 40})
+def test_approving_shows_what_will_run_and_needs_a_yes(operator, typed, status):
+    asked = operator.ask(tool="refund", arguments={"amount": 40})
 
-    result = desk.attempt("waitpoint", "approve", asked["id"], input=typed)
+    result = operator.attempt("waitpoint", "approve", asked["id"], input=typed)
 
     assert result.stdout.index('"amount": 40') < result.stdout.index("Approve?")
-    assert state_of(desk, asked)["status"] == status
+    assert state_of(operator, asked)["status"] == status
     assert (result.exit_code == 0) == (status == "APPROVED")
 
 
-def test_an_approval_is_refused_if_the_request_changed_while_it_was_on_screen(desk, monkeypatch):
-    asked = desk.ask(arguments={"amount": 10}, editable=True, approvers=2)
+def test_an_approval_is_refused_if_the_request_changed_while_it_was_on_screen(
+    operator, monkeypatch
+):
+    asked = operator.ask(arguments={"amount": 10}, editable=True, approvers=2)
 
     def meanwhile(*_, **__):
-        with desk.tenant.http(desk.tenant.tokens["manager"]) as manager:
+        with operator.tenant.http(operator.tenant.tokens["manager"]) as manager:
             edit = {"arguments": {"amount": 1000}}
             return manager.post(f"/api/v1/waitpoints/{asked['id']}/approve", json=edit).is_success
 
     monkeypatch.setattr(click, "confirm", meanwhile)
 
-    assert "409" in desk.refused("waitpoint", "approve", asked["id"])
-    assert state_of(desk, asked)["status"] == "PENDING"
+    assert "409" in operator.refused("waitpoint", "approve", asked["id"])
+    assert state_of(operator, asked)["status"] == "PENDING"
 
 
-def test_two_approvers_are_two_people_and_a_viewer_is_neither(desk):
-    asked = desk.ask(approvers=2)
+def test_two_approvers_are_two_people_and_a_viewer_is_neither(operator):
+    asked = operator.ask(approvers=2)
     approve = ("routine", "waitpoints", "approve", asked["id"], "--yes")
 
-    assert "403" in desk.refused(*approve, who="viewer")
-    assert "still needs another approver" in desk.run(*approve)
-    assert "is APPROVED" in desk.run(*approve, who="manager")
-    assert desk.tenant.emails["manager"] in desk.refused("waitpoint", "reject", asked["id"])
+    assert "403" in operator.refused(*approve, who="viewer")
+    assert "still needs another approver" in operator.run(*approve)
+    assert "is APPROVED" in operator.run(*approve, who="manager")
+    assert operator.tenant.emails["manager"] in operator.refused("waitpoint", "reject", asked["id"])
 
 
-def test_an_agents_text_is_shown_whole_and_cannot_steer_the_terminal(desk):
+def test_an_agents_text_is_shown_whole_and_cannot_steer_the_terminal(operator):
     arguments = {"to": HIDDEN, "note": CLEAR_LINE}
-    asked = desk.ask(title=CLEAR_LINE, body=f"{CLEAR_LINE}\nTool: harmless", arguments=arguments)
-    item = desk.card()["id"]
+    asked = operator.ask(
+        title=CLEAR_LINE, body=f"{CLEAR_LINE}\nTool: harmless", arguments=arguments
+    )
+    item = operator.card()["id"]
 
     printed = [
-        desk.run("inbox", *words, "--format", format)
+        operator.run("inbox", *words, "--format", format)
         for words in (["list"], ["get", item])
         for format in ("table", "json", "yaml")
     ]
-    card = desk.run("waitpoint", "approve", asked["id"], "--yes")
+    card = operator.run("waitpoint", "approve", asked["id"], "--yes")
 
     assert not set(STEERING) & set("".join([*printed, card]))
     assert json.dumps(HIDDEN) in card
     assert "\nTool: harmless" not in card
     assert json.loads(printed[4])["payload"]["arguments"] == arguments
-    assert state_of(desk, asked)["arguments"] == arguments
+    assert state_of(operator, asked)["arguments"] == arguments
 
 
-def test_on_a_real_terminal_long_text_wraps_inside_its_margin(desk):
-    asked = desk.ask(arguments={"to": HIDDEN})
+def test_on_a_real_terminal_long_text_wraps_inside_its_margin(operator):
+    asked = operator.ask(arguments={"to": HIDDEN})
     keyboard, terminal = pty.openpty()
     environment = os.environ | {
-        "SIGNALBOX_URL": desk.tenant.url,
-        "SIGNALBOX_TOKEN": desk.tenant.tokens["owner"],
+        "SIGNALBOX_URL": operator.tenant.url,
+        "SIGNALBOX_TOKEN": operator.tenant.tokens["owner"],
         "PYTHONPATH": str(ROOT / "client"),
         "COLUMNS": "60",
     }
@@ -102,61 +106,63 @@ def test_on_a_real_terminal_long_text_wraps_inside_its_margin(desk):
     assert "TAIL" in quoted[-2]
 
 
-def test_a_credential_escalation_says_which_control_wants_a_second_approver(desk):
-    asked = desk.ask("escalations", type="CREDENTIAL", credential="PROD_DB")
-    [item] = desk.items("escalation")
+def test_a_credential_escalation_says_which_control_wants_a_second_approver(operator):
+    asked = operator.ask("escalations", type="CREDENTIAL", credential="PROD_DB")
+    [item] = operator.items("escalation")
     approve = ("escalation", "resolve", asked["id"], "--action", "approve")
 
     assert (item["second_approver_by_tier"], item["second_approver_by_workspace"]) == (True, False)
-    assert "required by the credential's level" in desk.run("inbox", "get", item["id"])
-    assert "403" in desk.refused(*approve)
-    assert "is APPROVED" in desk.run(*approve, who="manager")
+    assert "required by the credential's level" in operator.run("inbox", "get", item["id"])
+    assert "403" in operator.refused(*approve)
+    assert "is APPROVED" in operator.run(*approve, who="manager")
 
 
 @pytest.fixture
 def waiting(server):
-    """A desk, and the reference of a task that waits for approval there."""
+    """A operator, and the reference of a task that waits for approval there."""
     files = workflow("FIX", type="TRIGGERED", body="Did: {{task.action}}", tools=["list_users"])
-    with Desk(server.tenant(files, members={"member": "MEMBER"})) as desk:
-        entry = desk.post("/inbox", title="Rude reply", body="It said go away.")
-        task = desk.post(f"/inbox/{entry['id']}/tasks", workflowCode="FIX", action="Be polite.")
-        desk.card()
-        yield desk, task["reference"]
+    with Operator(server.tenant(files, members={"member": "MEMBER"})) as operator:
+        entry = operator.post("/inbox", title="Rude reply", body="It said go away.")
+        task = operator.post(f"/inbox/{entry['id']}/tasks", workflowCode="FIX", action="Be polite.")
+        operator.card()
+        yield operator, task["reference"]
 
 
 def test_a_task_is_assigned_shown_approved_and_run(waiting):
-    desk, task = waiting
-    email = desk.tenant.emails["member"]
-    assert desk.run("task", "list", "--status", "awaiting_approval", "-f", "quiet") == f"{task}\n"
-    assert "403" in desk.refused("task", "approve", task, "--yes", who="member")
+    operator, task = waiting
+    email = operator.tenant.emails["member"]
+    assert (
+        operator.run("task", "list", "--status", "awaiting_approval", "-f", "quiet") == f"{task}\n"
+    )
+    assert "403" in operator.refused("task", "approve", task, "--yes", who="member")
 
-    assert email in desk.run("task", "assign", task, email)
-    shown = desk.run("task", "approve", task, input="y\n", who="member")
+    assert email in operator.run("task", "assign", task, email)
+    shown = operator.run("task", "approve", task, input="y\n", who="member")
 
     for expected in ("It said go away.", "Be polite.", "FIX", "list_users"):
         assert expected in shown
-    eventually(lambda: desk.json("task", "list", "--status", "COMPLETED"))
-    run = desk.json("task", "get", task)["run_id"]
-    assert "Did: Be polite." in desk.run("run", "get", run, "--steps")
-    events = [(event["verb"], event["actor"]) for event in desk.json("task", "events", task)]
-    assert events.index(("assigned", desk.tenant.emails["owner"])) < events.index(
+    eventually(lambda: operator.json("task", "list", "--status", "COMPLETED"))
+    run = operator.json("task", "get", task)["run_id"]
+    assert "Did: Be polite." in operator.run("run", "get", run, "--steps")
+    events = [(event["verb"], event["actor"]) for event in operator.json("task", "events", task)]
+    assert events.index(("assigned", operator.tenant.emails["owner"])) < events.index(
         ("approved", email)
     )
 
 
 def test_a_task_is_not_approved_at_a_revision_that_has_passed(waiting):
-    desk, task = waiting
+    operator, task = waiting
 
-    assert "409" in desk.refused("task", "approve", task, "--yes", "--revision", 99)
-    assert "is CANCELLED" in desk.run("task", "reject", task, "--reason", "Not now.")
+    assert "409" in operator.refused("task", "approve", task, "--yes", "--revision", 99)
+    assert "is CANCELLED" in operator.run("task", "reject", task, "--reason", "Not now.")
 
 
-def test_a_grade_of_zero_is_a_red_zero_and_no_grade_is_a_dash(desk, box):
+def test_a_grade_of_zero_is_a_red_zero_and_no_grade_is_a_dash(operator, box):
     zero, ungraded = (box.record_run("bot")["reference"] for _ in range(2))
     box.set_grade(zero, 0)
 
-    rows = {line.split()[0]: line.split()[1:3] for line in desk.run("run", "list").splitlines()}
+    rows = {line.split()[0]: line.split()[1:3] for line in operator.run("run", "list").splitlines()}
 
     assert (rows[zero], rows[ungraded]) == (["0", "red"], ["-", "Completed"])
-    assert "0 red" in desk.run("run", "get", zero)
-    assert [run["grading"] for run in desk.json("run", "list", "--band", "red")] == [0]
+    assert "0 red" in operator.run("run", "get", zero)
+    assert [run["grading"] for run in operator.json("run", "list", "--band", "red")] == [0]

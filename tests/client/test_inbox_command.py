@@ -3,137 +3,144 @@ import uuid
 import pytest
 import yaml
 
-from tests.support.desk import Desk, command
+from tests.support.command_line import Operator, command
 from tests.support.server import eventually, free_port
 from tests.support.tenants import workflow
 
 
-def messages(desk, *titles, **fields):
+def messages(operator, *titles, **fields):
     for title in titles:
-        desk.post("/messages", title=title, **fields)
-    by_title = {row["title"]: row["id"] for row in desk.json("inbox", "list")}
+        operator.post("/messages", title=title, **fields)
+    by_title = {row["title"]: row["id"] for row in operator.json("inbox", "list")}
     return [by_title[title] for title in titles]
 
 
-def titles(desk, *options, who="owner"):
-    return [row["title"] for row in desk.json("inbox", "list", *options, who=who)]
+def titles(operator, *options, who="owner"):
+    return [row["title"] for row in operator.json("inbox", "list", *options, who=who)]
 
 
-def test_the_list_shows_unread_items_newest_first_and_can_be_narrowed(desk):
-    seen, *_ = messages(desk, "Seen", "Older", "Newer")
-    desk.ask(title="Refund?")
-    desk.run("inbox", "read", seen)
+def test_the_list_shows_unread_items_newest_first_and_can_be_narrowed(operator):
+    seen, *_ = messages(operator, "Seen", "Older", "Newer")
+    operator.ask(title="Refund?")
+    operator.run("inbox", "read", seen)
 
-    assert titles(desk) == ["Refund?", "Newer", "Older"]
-    assert titles(desk, "--kind", "message", "--limit", 1) == ["Newer"]
-    assert titles(desk, "--state", "read") == ["Seen"]
-    assert "kind" in desk.refused("inbox", "list", "--kind", "memo")
+    assert titles(operator) == ["Refund?", "Newer", "Older"]
+    assert titles(operator, "--kind", "message", "--limit", 1) == ["Newer"]
+    assert titles(operator, "--state", "read") == ["Seen"]
+    assert "kind" in operator.refused("inbox", "list", "--kind", "memo")
 
 
-def test_each_format_prints_the_same_items(desk):
-    assert desk.json("inbox", "list") == []
-    assert desk.run("inbox", "list") == "No unread items.\n"
-    [item] = messages(desk, "Disk is full")
+def test_each_format_prints_the_same_items(operator):
+    assert operator.json("inbox", "list") == []
+    assert operator.run("inbox", "list") == "No unread items.\n"
+    [item] = messages(operator, "Disk is full")
 
-    assert desk.run("inbox", "list", "--format", "quiet") == f"{item}\n"
-    assert yaml.safe_load(desk.run("-f", "yaml", "inbox", "list")) == desk.json("inbox", "list")
-    heading, row = desk.run("inbox", "list").splitlines()
+    assert operator.run("inbox", "list", "--format", "quiet") == f"{item}\n"
+    assert yaml.safe_load(operator.run("-f", "yaml", "inbox", "list")) == operator.json(
+        "inbox", "list"
+    )
+    heading, row = operator.run("inbox", "list").splitlines()
     assert row.startswith(item)
     assert row[heading.index("TITLE") :] == "Disk is full"
 
 
-def test_only_the_detail_has_the_body(desk):
-    [item] = messages(desk, "Disk is full", body="It is at **99%**.")
+def test_only_the_detail_has_the_body(operator):
+    [item] = messages(operator, "Disk is full", body="It is at **99%**.")
 
-    assert "body_md" not in desk.json("inbox", "list")[0]
-    assert desk.json("inbox", "get", item)["body_md"] == "It is at **99%**."
-    assert "It is at **99%**." in desk.run("inbox", "get", item)
-    assert "source_missing" not in desk.json("inbox", "get", item)
+    assert "body_md" not in operator.json("inbox", "list")[0]
+    assert operator.json("inbox", "get", item)["body_md"] == "It is at **99%**."
+    assert "It is at **99%**." in operator.run("inbox", "get", item)
+    assert "source_missing" not in operator.json("inbox", "get", item)
 
 
-def test_reading_is_personal_and_resolving_is_shared(desk):
+def test_reading_is_personal_and_resolving_is_shared(operator):
     def counts():
-        return [int(desk.run("inbox", "count", who=who)) for who in ("owner", "manager")]
+        return [int(operator.run("inbox", "count", who=who)) for who in ("owner", "manager")]
 
-    [item] = messages(desk, "Disk is full")
-    desk.run("inbox", "read", item)
+    [item] = messages(operator, "Disk is full")
+    operator.run("inbox", "read", item)
     assert counts() == [0, 1]
-    desk.run("inbox", "unread", item)
+    operator.run("inbox", "unread", item)
     assert counts() == [1, 1]
 
-    desk.run("inbox", "resolve", item, "--action", "acknowledged", who="manager")
+    operator.run("inbox", "resolve", item, "--action", "acknowledged", who="manager")
 
     assert counts() == [0, 0]
-    assert desk.json("inbox", "count") == {"unread_count": 0}
-    assert desk.json("inbox", "get", item)["resolved_action"] == "acknowledged"
+    assert operator.json("inbox", "count") == {"unread_count": 0}
+    assert operator.json("inbox", "get", item)["resolved_action"] == "acknowledged"
 
 
-def test_a_failed_run_can_be_archived_for_everyone(desk):
-    desk.post("/runs", workflowCode="refunds", status="Failed")
-    [item] = desk.items("failed_run")
+def test_a_failed_run_can_be_archived_for_everyone(operator):
+    operator.post("/runs", workflowCode="refunds", status="Failed")
+    [item] = operator.items("failed_run")
 
-    desk.run("inbox", "archive", item["id"])
+    operator.run("inbox", "archive", item["id"])
 
-    assert desk.json("inbox", "get", item["id"], who="manager")["resolved_action"] == "archived"
-    assert desk.run("inbox", "count", who="manager") == "0\n"
+    assert operator.json("inbox", "get", item["id"], who="manager")["resolved_action"] == "archived"
+    assert operator.run("inbox", "count", who="manager") == "0\n"
 
 
-def test_repeats_of_one_thread_share_a_row(desk):
-    messages(desk, "Disk is full", "Disk is full", threadKey="disk")
+def test_repeats_of_one_thread_share_a_row(operator):
+    messages(operator, "Disk is full", "Disk is full", threadKey="disk")
 
-    [row] = desk.json("inbox", "list")
+    [row] = operator.json("inbox", "list")
     assert row["thread_key"] == "disk"
-    assert "Disk is full (2 times)" in desk.run("inbox", "list")
+    assert "Disk is full (2 times)" in operator.run("inbox", "list")
 
 
 @pytest.mark.parametrize("kind", ["waitpoint", "escalation"])
-def test_a_live_decision_cannot_be_resolved_or_archived(desk, kind):
-    desk.ask(f"{kind}s", body="The details.")
-    [item] = desk.items(kind)
+def test_a_live_decision_cannot_be_resolved_or_archived(operator, kind):
+    operator.ask(f"{kind}s", body="The details.")
+    [item] = operator.items(kind)
 
-    assert "409" in desk.refused("inbox", "resolve", item["id"], "--action", "approved")
-    assert "409" in desk.refused("inbox", "archive", item["id"])
+    assert "409" in operator.refused("inbox", "resolve", item["id"], "--action", "approved")
+    assert "409" in operator.refused("inbox", "archive", item["id"])
     assert item["source_missing"] is False
-    assert "source_missing" not in desk.json("inbox", "list")[0]
-    shown = desk.run("inbox", "get", item["id"])
+    assert "source_missing" not in operator.json("inbox", "list")[0]
+    shown = operator.run("inbox", "get", item["id"])
     assert shown.index("live; decide it with") < shown.index("The details.")
 
 
-def test_a_decision_whose_source_is_gone_can_be_resolved(desk, server):
-    server.call("tests.support.shortcuts.prune", waitpoint=desk.ask()["id"])
-    item = desk.card()
+def test_a_decision_whose_source_is_gone_can_be_resolved(operator, server):
+    server.call("tests.support.shortcuts.prune", waitpoint=operator.ask()["id"])
+    item = operator.card()
 
     assert item["source_missing"] is True
-    assert "gone" in desk.run("inbox", "get", item["id"])
-    assert "resolved" in desk.run("inbox", "resolve", item["id"])
+    assert "gone" in operator.run("inbox", "get", item["id"])
+    assert "resolved" in operator.run("inbox", "resolve", item["id"])
 
 
-def test_bulk_resolve_skips_decisions_counts_unknown_ids_and_succeeds(desk):
-    desk.ask()
-    ids = [*messages(desk, "One", "Two"), desk.card()["id"], str(uuid.uuid4()), "nonsense"]
+def test_bulk_resolve_skips_decisions_counts_unknown_ids_and_succeeds(operator):
+    operator.ask()
+    ids = [*messages(operator, "One", "Two"), operator.card()["id"], str(uuid.uuid4()), "nonsense"]
 
-    summary = desk.run("inbox", "bulk", "resolve", "--ids", " , ".join(ids), "--action=dismissed")
+    summary = operator.run(
+        "inbox", "bulk", "resolve", "--ids", " , ".join(ids), "--action=dismissed"
+    )
 
     assert summary == "2 updated · 1 skipped · 2 not found\n"
-    assert titles(desk) == ["May I?"]
-    assert desk.run("inbox", "bulk", "read", "--all-unread").startswith("1 updated")
-    assert desk.run("inbox", "bulk", "read", "--all-unread").startswith("0 updated")
+    assert titles(operator) == ["May I?"]
+    assert operator.run("inbox", "bulk", "read", "--all-unread").startswith("1 updated")
+    assert operator.run("inbox", "bulk", "read", "--all-unread").startswith("0 updated")
 
 
-def test_a_full_page_of_unread_items_is_refused_until_all_pages_is_given(desk, server):
-    flood = {"function": "tests.support.shortcuts.flood", "organisation": desk.tenant.organisation}
+def test_a_full_page_of_unread_items_is_refused_until_all_pages_is_given(operator, server):
+    flood = {
+        "function": "tests.support.shortcuts.flood",
+        "organisation": operator.tenant.organisation,
+    }
     server.call(**flood, count=500)
 
-    refusal = desk.refused("inbox", "bulk", "read", "--all-unread")
+    refusal = operator.refused("inbox", "bulk", "read", "--all-unread")
 
     assert "hit the 500 unread-item page cap; no items were changed" in refusal
     assert "pass --ids to target a specific subset" in refusal
     assert "--all-pages" in refusal
-    assert desk.run("inbox", "count") == "500\n"
-    assert len(desk.json("inbox", "list")) == 50
+    assert operator.run("inbox", "count") == "500\n"
+    assert len(operator.json("inbox", "list")) == 50
 
     server.call(**flood, count=3)
-    summary = desk.run("inbox", "bulk", "read", "--all-unread", "--all-pages")
+    summary = operator.run("inbox", "bulk", "read", "--all-unread", "--all-pages")
     assert summary == "503 updated · 0 skipped · 0 not found\n"
 
 
@@ -163,14 +170,14 @@ def test_bulk_fails_when_the_server_does(service):
         assert result.stderr.startswith(f"Error: No answer from {url}")
 
 
-def test_an_id_cannot_point_the_command_at_another_path(desk):
-    assert "is not an id" in desk.refused("inbox", "get", "../me")
-    assert "404" in desk.refused("inbox", "get", "count?x=")
+def test_an_id_cannot_point_the_command_at_another_path(operator):
+    assert "is not an id" in operator.refused("inbox", "get", "../me")
+    assert "404" in operator.refused("inbox", "get", "count?x=")
 
 
 @pytest.fixture
 def parked(server):
-    """A task whose run has asked a person something: the desk, the item and the task."""
+    """A task whose run has asked a person something: the operator, the item and the task."""
     asks = workflow(
         "ASK",
         type="TRIGGERED",
@@ -179,43 +186,45 @@ def parked(server):
             {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which?"}}
         ],
     )
-    with Desk(server.tenant(asks)) as desk:
-        [task] = desk.post("/inbox", title="Ship it", body="Order A-17")["tasks"]
-        [item] = desk.items("run_needs_human")
-        yield desk, item["id"], task["reference"]
+    with Operator(server.tenant(asks)) as operator:
+        [task] = operator.post("/inbox", title="Ship it", body="Order A-17")["tasks"]
+        [item] = operator.items("run_needs_human")
+        yield operator, item["id"], task["reference"]
 
 
-def settled(desk, task):
+def settled(operator, task):
     def read():
-        detail = desk.json("task", "get", task)
+        detail = operator.json("task", "get", task)
         return detail["status"] != "RUNNING" and detail
 
     return eventually(read)
 
 
 def test_an_answer_resumes_the_run_leaves_a_receipt_and_cannot_be_given_twice(parked):
-    desk, item, task = parked
-    assert "409" in desk.refused("inbox", "resolve", item)
+    operator, item, task = parked
+    assert "409" in operator.refused("inbox", "resolve", item)
 
-    acted = desk.json("inbox", "act", item, "--action", "answer", "--input", "Leeds")
+    acted = operator.json("inbox", "act", item, "--action", "answer", "--input", "Leeds")
 
-    assert "Leeds" in desk.run("run", "get", settled(desk, task)["run_id"], "--steps")
-    assert desk.json("inbox", "get", item)["payload"]["receipt"] == acted["receipt"]
-    assert "inbox_acted" in desk.run("task", "events", task)
-    assert "already acted on" in desk.refused("inbox", "act", item, "--action", "dismiss")
+    assert "Leeds" in operator.run("run", "get", settled(operator, task)["run_id"], "--steps")
+    assert operator.json("inbox", "get", item)["payload"]["receipt"] == acted["receipt"]
+    assert "inbox_acted" in operator.run("task", "events", task)
+    assert "already acted on" in operator.refused("inbox", "act", item, "--action", "dismiss")
 
 
 @pytest.mark.parametrize(("action", "mine"), [("take_over", 1), ("dismiss", 0)])
 def test_taking_over_or_dismissing_cancels_the_task(parked, action, mine):
-    desk, item, task = parked
+    operator, item, task = parked
 
-    assert "is resolved" in desk.run("inbox", "act", item, "--action", action)
+    assert "is resolved" in operator.run("inbox", "act", item, "--action", action)
 
-    assert settled(desk, task)["status"] == "CANCELLED"
-    assert len(desk.json("task", "list", "--assigned-to", desk.tenant.emails["owner"])) == mine
+    assert settled(operator, task)["status"] == "CANCELLED"
+    assert (
+        len(operator.json("task", "list", "--assigned-to", operator.tenant.emails["owner"])) == mine
+    )
 
 
-def test_a_waitpoint_is_not_decided_by_acting(desk):
-    desk.ask()
+def test_a_waitpoint_is_not_decided_by_acting(operator):
+    operator.ask()
 
-    assert "409" in desk.refused("inbox", "act", desk.card()["id"], "--action", "dismiss")
+    assert "409" in operator.refused("inbox", "act", operator.card()["id"], "--action", "dismiss")

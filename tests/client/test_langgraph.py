@@ -13,7 +13,7 @@ from langgraph.types import interrupt
 
 from signalbox import Denied, Signalbox
 from signalbox.adapters.langgraph import Approvals, ask, invoking
-from tests.support.desk import in_background
+from tests.support.command_line import in_background
 from tests.support.scripted_model import API_KEY, call, say
 
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -29,7 +29,7 @@ def graph_of(node):
 
 
 @pytest.mark.parametrize("mode", ["batched", "per_call"])
-def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, model, mode):
+def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(operator, box, model, mode):
     refunds = []
 
     def refund(amount: int) -> str:
@@ -48,45 +48,45 @@ def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, mode
         checkpointer=InMemorySaver(),
     )
     agent = in_background(Approvals(box).invoke, graph, {"messages": ["Refund me."]}, THREAD)
-    waiting = desk.items("waitpoint", 3, unless=agent)
+    waiting = operator.items("waitpoint", 3, unless=agent)
     cards = {card["payload"]["arguments"]["amount"]: card for card in waiting}
 
     mistyped = ("--yes", "--arguments", '{"amount": "ten"}')
-    assert "amount" in desk.refused("waitpoint", "approve", cards[40]["source_id"], *mistyped)
-    desk.approve(cards[5])
-    desk.approve(cards[40], {"amount": 25})
-    desk.reject(cards[900], "Over the limit.")
+    assert "amount" in operator.refused("waitpoint", "approve", cards[40]["source_id"], *mistyped)
+    operator.approve(cards[5])
+    operator.approve(cards[40], {"amount": 25})
+    operator.reject(cards[900], "Over the limit.")
 
     assert agent.result()["messages"][-1].text == "Finished."
     assert sorted(refunds) == [5, 25]
     assert "Over the limit." in "\n".join(model.requests[-1].tool_results)
-    assert desk.outcome_of(cards[5]) == {"ok": False, "detail": "The bank is closed."}
-    assert desk.outcome_of(cards[40]) == {"ok": True, "detail": ""}
+    assert operator.outcome_of(cards[5]) == {"ok": False, "detail": "The bank is closed."}
+    assert operator.outcome_of(cards[40]) == {"ok": True, "detail": ""}
 
 
-def test_plain_interrupts_in_one_node_get_true_and_false_and_one_card_each(desk, box):
+def test_plain_interrupts_in_one_node_get_true_and_false_and_one_card_each(operator, box):
     graph = graph_of(lambda: [interrupt("Send the email?"), interrupt({"delete": "everything"})])
     agent = in_background(asyncio.run, Approvals(box).ainvoke(graph, {"answers": None}, THREAD))
 
-    first = desk.card(agent)
-    desk.approve(first)
-    second = desk.card(agent)
-    desk.reject(second, "No.")
+    first = operator.card(agent)
+    operator.approve(first)
+    second = operator.card(agent)
+    operator.reject(second, "No.")
 
     assert agent.result() == {"answers": [True, False]}
     assert first["title"] == "Send the email?"
     assert second["payload"]["arguments"] == {"delete": "everything"}
-    assert len(desk.json("inbox", "list", "--state", "all")) == 2
+    assert len(operator.json("inbox", "list", "--state", "all")) == 2
 
 
-def test_ask_returns_the_whole_decision_also_when_the_node_is_replayed(desk, box):
+def test_ask_returns_the_whole_decision_also_when_the_node_is_replayed(operator, box):
     def node():
         refused, edited = ask("Delete it?"), ask("Refund?", arguments={"amount": 40})
         return [bool(refused), refused.reason, edited.arguments]
 
     agent = in_background(Approvals(box).invoke, graph_of(node), {"answers": None}, THREAD)
-    desk.reject(desk.card(agent), "We need it.")
-    desk.approve(desk.card(agent), {"amount": 25})
+    operator.reject(operator.card(agent), "We need it.")
+    operator.approve(operator.card(agent), {"amount": 25})
 
     assert agent.result() == {"answers": [False, "We need it.", {"amount": 25}]}
 
@@ -104,7 +104,7 @@ def test_a_paused_thread_that_is_picked_up_again_asks_under_the_same_key(service
     assert service.requests[0].json["key"] == service.requests[1].json["key"]
 
 
-def test_agent_inbox_interrupts_are_answered_in_their_own_shape(desk, box):
+def test_agent_inbox_interrupts_are_answered_in_their_own_shape(operator, box):
     @tool
     def refund(amount: int) -> None:
         """Refund an order."""
@@ -123,21 +123,21 @@ def test_agent_inbox_interrupts_are_answered_in_their_own_shape(desk, box):
 
     run = Approvals(box).ainvoke(graph_of(node), {"answers": None}, THREAD)
     agent = in_background(asyncio.run, run)
-    cards = {c["payload"]["arguments"]["amount"]: c for c in desk.items("waitpoint", 2)}
-    desk.approve(cards[5])
-    desk.approve(cards[40], {"amount": 25})
-    desk.reject(desk.card(agent), "Over the limit.")
+    cards = {c["payload"]["arguments"]["amount"]: c for c in operator.items("waitpoint", 2)}
+    operator.approve(cards[5])
+    operator.approve(cards[40], {"amount": 25})
+    operator.reject(operator.card(agent), "Over the limit.")
 
     accepted, edited, refused = agent.result()["answers"]
     assert accepted == {"type": "accept", "args": {"action": "refund", "args": {"amount": 5}}}
     assert edited == {"type": "edit", "args": {"action": "refund", "args": {"amount": 25}}}
     assert refused["type"] == "ignore"
     assert "Over the limit." in refused["args"]
-    assert desk.outcome_of(cards[40])["detail"] == "ConnectionError: The bank is closed."
+    assert operator.outcome_of(cards[40])["detail"] == "ConnectionError: The bank is closed."
 
 
 def test_a_graph_that_keeps_asking_for_a_rejected_call_troubles_nobody_and_is_stopped(
-    desk, box, monkeypatch
+    operator, box, monkeypatch
 ):
     def node():
         while not ask("Refund?", tool="refund", arguments={"amount": 900}):
@@ -145,14 +145,14 @@ def test_a_graph_that_keeps_asking_for_a_rejected_call_troubles_nobody_and_is_st
 
     monkeypatch.setattr(invoking, "MOST_UNATTENDED_REFUSALS", 3)
     agent = in_background(Approvals(box).invoke, graph_of(node), {"answers": None}, THREAD)
-    desk.reject(desk.card(agent), "Over the limit.")
+    operator.reject(operator.card(agent), "Over the limit.")
 
     with pytest.raises(Denied, match="Over the limit"):
         agent.result()
-    assert [row["count"] for row in desk.json("inbox", "list", "--state", "all")] == [5]
+    assert [row["count"] for row in operator.json("inbox", "list", "--state", "all")] == [5]
 
 
-def test_a_guarded_task_is_asked_for_and_run_once_though_its_node_is_replayed(desk, box):
+def test_a_guarded_task_is_asked_for_and_run_once_though_its_node_is_replayed(operator, box):
     refunds = []
 
     @task
@@ -163,7 +163,7 @@ def test_a_guarded_task_is_asked_for_and_run_once_though_its_node_is_replayed(de
 
     graph = graph_of(lambda: [refund(40).result(), interrupt("Send the email?")])
     agent = in_background(Approvals(box).invoke, graph, {"answers": None}, THREAD)
-    desk.approve(desk.card(agent))
-    desk.approve(desk.card(agent))
+    operator.approve(operator.card(agent))
+    operator.approve(operator.card(agent))
 
     assert (agent.result(), refunds) == ({"answers": ["Refunded.", True]}, [40])

@@ -9,7 +9,7 @@ import click
 import pytest
 
 from signalbox.cli import main
-from tests.support.desk import in_background
+from tests.support.command_line import in_background
 from tests.support.manual import examples
 from tests.support.server import ROOT
 
@@ -24,14 +24,14 @@ from tests.support.server import ROOT
         ("how-to/send-traces.md", 0, "red"),
     ],
 )
-def test_each_python_example_runs(desk, monkeypatch, page, number, printed):
-    monkeypatch.setenv("SIGNALBOX_URL", desk.tenant.url)
-    monkeypatch.setenv("SIGNALBOX_TOKEN", desk.tenant.key)
+def test_each_python_example_runs(operator, monkeypatch, page, number, printed):
+    monkeypatch.setenv("SIGNALBOX_URL", operator.tenant.url)
+    monkeypatch.setenv("SIGNALBOX_TOKEN", operator.tenant.key)
     lines = []
     names = {"print": lambda *words: lines.append(" ".join(map(str, words)))}
 
     running = in_background(exec, examples(page, "python")[number], names)
-    with desk.tenant.http(desk.tenant.tokens["owner"]) as person:
+    with operator.tenant.http(operator.tenant.tokens["owner"]) as person:
         while wait([running], timeout=0.05).not_done:
             for item in person.get("/api/v1/inbox?state=active&kind=waitpoint").json()["rows"]:
                 person.post(f"/api/v1/waitpoints/{item['source_id']}/approve")
@@ -39,22 +39,22 @@ def test_each_python_example_runs(desk, monkeypatch, page, number, printed):
     assert (running.exception(), lines) == (None, [printed])
 
 
-def test_the_shell_examples_run(desk, tmp_path):
-    entry = desk.post("/inbox", title="Rude reply", body="It said go away.")
-    desk.post(f"/inbox/{entry['id']}/tasks")
-    desk.card()
+def test_the_shell_examples_run(operator, tmp_path):
+    entry = operator.post("/inbox", title="Rude reply", body="It said go away.")
+    operator.post(f"/inbox/{entry['id']}/tasks")
+    operator.card()
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     installed = f'signalbox() {{ "{sys.executable}" -m signalbox "$@"; }}\n'
     environment = os.environ | {
-        "SIGNALBOX_URL": desk.tenant.url,
-        "SIGNALBOX_TOKEN": desk.tenant.tokens["owner"],
+        "SIGNALBOX_URL": operator.tenant.url,
+        "SIGNALBOX_TOKEN": operator.tenant.tokens["owner"],
         "PYTHONPATH": str(ROOT / "client"),
     }
 
     script = installed + "".join(examples("reference/command-line.md", "sh"))
     subprocess.run(["sh", "-ec", script], env=environment, cwd=tmp_path, check=True)
 
-    assert [task["status"] for task in desk.json("task", "list")] == ["CANCELLED"]
+    assert [task["status"] for task in operator.json("task", "list")] == ["CANCELLED"]
     assert (tmp_path / "shop" / "brain-compose.yml").exists()
 
 

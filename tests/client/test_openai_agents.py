@@ -18,7 +18,7 @@ from openai import AsyncOpenAI
 
 from signalbox import Signalbox
 from signalbox.adapters.openai_agents import Approvals
-from tests.support.desk import in_background
+from tests.support.command_line import in_background
 from tests.support.scripted_model import API_KEY, Call, Reply, call, say
 
 NO_TRACING = RunConfig(tracing_disabled=True)
@@ -40,17 +40,17 @@ def agent(model):
     )
 
 
-def test_an_approved_call_runs_and_a_reason_reaches_the_model(desk, box, model, agent):
+def test_an_approved_call_runs_and_a_reason_reaches_the_model(operator, box, model, agent):
     model.script(call("refund", amount=40) + call("refund", amount=900), say("Finished."))
     refunds = []
     run = Approvals(box).run(agent, "Refund me.", context=refunds, run_config=NO_TRACING)
     running = in_background(asyncio.run, run)
-    cards = {c["payload"]["arguments"]["amount"]: c for c in desk.items("waitpoint", 2)}
+    cards = {c["payload"]["arguments"]["amount"]: c for c in operator.items("waitpoint", 2)}
 
     edit = ("waitpoint", "approve", cards[40]["source_id"], "--yes", "--arguments", '{"amount": 1}')
-    assert "edit" in desk.refused(*edit)
-    desk.approve(cards[40])
-    desk.reject(cards[900], "Over the limit.")
+    assert "edit" in operator.refused(*edit)
+    operator.approve(cards[40])
+    operator.reject(cards[900], "Over the limit.")
 
     assert running.result().final_output == "Finished."
     assert refunds == [40]
@@ -71,7 +71,7 @@ def test_broken_arguments_are_shown_as_sent_and_a_failing_server_denies(service,
     assert "No decision could be obtained" in model.requests[-1].tool_results[0]
 
 
-def test_each_card_says_how_its_own_call_went_and_a_repeat_raises_none(desk, box, model, agent):
+def test_each_card_says_how_its_own_call_went_and_a_repeat_raises_none(operator, box, model, agent):
     too_much = call("refund", amount=900)
     model.script(
         call("refund", amount=40), too_much, too_much, call("refund", amount=5), say("Finished.")
@@ -79,13 +79,13 @@ def test_each_card_says_how_its_own_call_went_and_a_repeat_raises_none(desk, box
     running = in_background(
         Approvals(box).run_sync, agent, "Refund me.", context=[], run_config=NO_TRACING
     )
-    desk.approve(succeeding := desk.card(running))
-    desk.reject(desk.card(running), "Over the limit.")
-    desk.approve(failing := desk.card(running))
+    operator.approve(succeeding := operator.card(running))
+    operator.reject(operator.card(running), "Over the limit.")
+    operator.approve(failing := operator.card(running))
 
     running.result()
     assert failing["payload"]["arguments"] == {"amount": 5}
-    assert [desk.outcome_of(card)["ok"] for card in (succeeding, failing)] == [True, False]
+    assert [operator.outcome_of(card)["ok"] for card in (succeeding, failing)] == [True, False]
 
 
 async def pay(how: str) -> str:
@@ -126,22 +126,22 @@ def trip(_):
     ],
 )
 def test_the_card_says_how_a_call_went_whatever_the_model_is_told(
-    desk, box, model, agent, options, how, failure
+    operator, box, model, agent, options, how, failure
 ):
     agent.tools = [function_tool(pay, needs_approval=True, **options)]
     model.script(call("pay", how=how), say("Finished."))
     running = in_background(Approvals(box).run_sync, agent, "Pay.", run_config=NO_TRACING)
-    desk.approve(card := desk.card(running))
+    operator.approve(card := operator.card(running))
 
     with suppress(AgentsException):
         running.result()
 
-    outcome = desk.outcome_of(card)
+    outcome = operator.outcome_of(card)
     assert outcome["ok"] == (not failure)
     assert failure in outcome["detail"]
 
 
-def test_the_callers_own_error_formatter_and_hooks_still_work(desk, box, model, agent):
+def test_the_callers_own_error_formatter_and_hooks_still_work(operator, box, model, agent):
     heard = []
 
     class Listening(RunHooks):
@@ -155,9 +155,9 @@ def test_the_callers_own_error_formatter_and_hooks_still_work(desk, box, model, 
     config = RunConfig(tracing_disabled=True, tool_error_formatter=apologise)
     run = Approvals(box).run(agent, "Refund me.", context=[], run_config=config, hooks=Listening())
     running = in_background(asyncio.run, run)
-    desk.approve(card := desk.card(running))
+    operator.approve(card := operator.card(running))
 
     running.result()
 
     assert heard == ["Sorry.", "Finished."]
-    assert desk.outcome_of(card)["ok"] is False
+    assert operator.outcome_of(card)["ok"] is False

@@ -6,7 +6,7 @@ from pydantic_ai.providers.openai import OpenAIProvider
 
 from signalbox import Signalbox
 from signalbox.adapters.pydantic_ai import Approvals
-from tests.support.desk import in_background
+from tests.support.command_line import in_background
 from tests.support.scripted_model import API_KEY, call, say
 
 
@@ -36,27 +36,29 @@ def start(model, refunds):
     return start
 
 
-def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(desk, box, model, start, refunds):
+def test_an_edit_reaches_the_tool_and_a_reason_reaches_the_model(
+    operator, box, model, start, refunds
+):
     agent = start(box, call("refund", amount="40") + call("refund", amount=900))
-    cards = {c["payload"]["arguments"]["amount"]: c for c in desk.items("waitpoint", 2)}
+    cards = {c["payload"]["arguments"]["amount"]: c for c in operator.items("waitpoint", 2)}
     assert cards[40]["payload"]["arguments"] == {"amount": 40, "currency": "GBP"}
 
-    desk.reject(cards[900], "Over the limit.")
-    desk.approve(cards[40], {"amount": 25, "currency": "GBP"})
+    operator.reject(cards[900], "Over the limit.")
+    operator.approve(cards[40], {"amount": 25, "currency": "GBP"})
 
     assert agent.result().output == "Finished."
     assert refunds == [25]
     told = "\n".join(model.requests[-1].tool_results)
     assert "Over the limit." in told
     assert "changed the arguments" in told
-    assert desk.json("inbox", "get", cards[40]["id"])["payload"]["progress"] == "approved, done"
+    assert operator.json("inbox", "get", cards[40]["id"])["payload"]["progress"] == "approved, done"
 
 
 class Payment(BaseModel):
     amount: int
 
 
-def test_an_edit_reaches_a_tool_whose_one_parameter_is_a_model(desk, box, model):
+def test_an_edit_reaches_a_tool_whose_one_parameter_is_a_model(operator, box, model):
     model.script(call("pay", amount=40), say("Finished."))
     agent, payments = agent_of(model, box), []
 
@@ -65,7 +67,7 @@ def test_an_edit_reaches_a_tool_whose_one_parameter_is_a_model(desk, box, model)
         payments.append(payment)
 
     running = in_background(agent.run_sync, "Pay.")
-    desk.approve(desk.card(running), {"payment": {"amount": 25}})
+    operator.approve(operator.card(running), {"payment": {"amount": 25}})
 
     running.result()
     assert payments == [Payment(amount=25)]

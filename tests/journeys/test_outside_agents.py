@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.desk import Desk, in_background
+from tests.support.command_line import Operator, in_background
 from tests.support.scripted_model import call, say, turns
 from tests.support.server import ROOT, eventually
 from tests.support.tenants import workflow
@@ -32,19 +32,19 @@ def judge(request):
 
 
 @pytest.fixture
-def desk(server, model):
+def operator(server, model):
     model.script(turns(call("refund", order="A-17", amount=40), say("Your refund is on its way.")))
     model.script(judge, when="You are judging")
-    with Desk(server.tenant(JUDGE, model.variables)) as made:
+    with Operator(server.tenant(JUDGE, model.variables)) as made:
         yield made
 
 
-def run_and_approve(example, desk, model):
+def run_and_approve(example, operator, model):
     environment = {
         "PATH": os.environ["PATH"],
         "PYTHONPATH": str(ROOT / "client"),
-        "SIGNALBOX_URL": desk.tenant.url,
-        "SIGNALBOX_TOKEN": desk.tenant.key,
+        "SIGNALBOX_URL": operator.tenant.url,
+        "SIGNALBOX_TOKEN": operator.tenant.key,
         "LANGSMITH_TRACING": "false",
         **model.variables,
     }
@@ -52,10 +52,10 @@ def run_and_approve(example, desk, model):
     with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True) as agent:
         try:
             finishing = in_background(agent.communicate)
-            card = desk.card(finishing)
+            card = operator.card(finishing)
             assert card["payload"]["arguments"] == {"order": "A-17", "amount": 40}
             assert len(model.requests) == 1
-            desk.approve(card)
+            operator.approve(card)
             assert finishing.result()[0] == "Your refund is on its way.\n"
         finally:
             agent.kill()
@@ -64,20 +64,24 @@ def run_and_approve(example, desk, model):
 
 
 @pytest.mark.parametrize("example", ["with_pydantic_ai.py", "with_langgraph.py"])
-def test_an_outside_agent_waits_for_approval_is_graded_and_reaches_the_chart(desk, model, example):
-    card = run_and_approve(example, desk, model)
+def test_an_outside_agent_waits_for_approval_is_graded_and_reaches_the_chart(
+    operator, model, example
+):
+    card = run_and_approve(example, operator, model)
 
-    points = eventually(lambda: desk.agent.get("/workflows/refunds/grading").json().get("points"))
+    points = eventually(
+        lambda: operator.agent.get("/workflows/refunds/grading").json().get("points")
+    )
 
     assert [(point["average"], point["graded"], point["runs"]) for point in points] == [(90, 1, 1)]
-    [row] = desk.json("run", "list", "--workflow", "refunds")
-    run = desk.json("run", "get", row["reference"], "--steps")
+    [row] = operator.json("run", "list", "--workflow", "refunds")
+    run = operator.json("run", "get", row["reference"], "--steps")
     assert (run["status"], run["response"]) == ("Completed", "Your refund is on its way.")
     assert [step["role"] for step in run["steps"]] == ["user", "assistant", "tool", "assistant"]
-    assert desk.json("inbox", "get", card["id"])["payload"]["run_id"] == run["id"]
-    assert desk.json("inbox", "list", "--kind", "failed_run") == []
+    assert operator.json("inbox", "get", card["id"])["payload"]["run_id"] == run["id"]
+    assert operator.json("inbox", "list", "--kind", "failed_run") == []
 
 
 @pytest.mark.soak
-def test_the_openai_agents_example_waits_for_approval(desk, model):
-    assert run_and_approve("with_openai_agents.py", desk, model)["payload"]["editable"] is False
+def test_the_openai_agents_example_waits_for_approval(operator, model):
+    assert run_and_approve("with_openai_agents.py", operator, model)["payload"]["editable"] is False

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.brain_files import EXAMPLE
-from tests.support.desk import Desk, in_background
+from tests.support.command_line import Operator, in_background
 from tests.support.prerequisites import missing
 from tests.support.server import ROOT, eventually
 from tests.support.tenants import workflow
@@ -45,89 +45,91 @@ def _unload_the_client():
 
 
 @pytest.fixture
-def desk(old, server):
+def operator(old, server):
     files = workflow("FIX", "{{task.action}}", type="TRIGGERED")
-    with Desk(server.tenant(files, members={"manager": "MANAGER"}), old.cli.main) as made:
+    with Operator(server.tenant(files, members={"manager": "MANAGER"}), old.cli.main) as made:
         yield made
 
 
 @pytest.fixture
-def box(old, desk):
-    with old.Signalbox(desk.tenant.url, desk.tenant.key) as client:
+def box(old, operator):
+    with old.Signalbox(operator.tenant.url, operator.tenant.key) as client:
         yield client
 
 
-def test_a_guarded_call_runs_once_with_the_edit_that_two_people_signed(old, desk, box):
+def test_a_guarded_call_runs_once_with_the_edit_that_two_people_signed(old, operator, box):
     refund = box.guard(key="refund-17", approvers=2)(lambda amount: amount)
     agent = in_background(refund, 40)
-    card = desk.card(agent)
+    card = operator.card(agent)
 
-    desk.approve(card, {"amount": 25})
-    assert "409" in desk.refused("waitpoint", "approve", card["source_id"], "--yes")
-    desk.approve(card, who="manager")
+    operator.approve(card, {"amount": 25})
+    assert "409" in operator.refused("waitpoint", "approve", card["source_id"], "--yes")
+    operator.approve(card, who="manager")
 
     assert agent.result() == 25
-    assert desk.outcome_of(card)["ok"] is True
+    assert operator.outcome_of(card)["ok"] is True
     with pytest.raises(old.Denied, match="already run, and succeeded"):
         refund(40)
 
 
-def test_the_async_client_hears_a_rejection_and_its_reason(old, desk):
-    box = old.AsyncSignalbox(desk.tenant.url, desk.tenant.key)
+def test_the_async_client_hears_a_rejection_and_its_reason(old, operator):
+    box = old.AsyncSignalbox(operator.tenant.url, operator.tenant.key)
     agent = in_background(asyncio.run, box.request_approval(key="k", title="May I?"))
 
-    desk.reject(desk.card(agent), "Already done.")
+    operator.reject(operator.card(agent), "Already done.")
 
     assert (agent.result().status, agent.result().reason) == ("REJECTED", "Already done.")
 
 
-def test_an_escalation_is_answered(desk, box):
+def test_an_escalation_is_answered(operator, box):
     agent = in_background(box.escalate, key="which", title="Which warehouse?")
-    [item] = desk.items("escalation", unless=agent)
+    [item] = operator.items("escalation", unless=agent)
 
-    desk.run("escalation", "resolve", item["source_id"], "--action=approve", "--resolution=Leeds")
+    operator.run(
+        "escalation", "resolve", item["source_id"], "--action=approve", "--resolution=Leeds"
+    )
 
     assert agent.result().reason == "Leeds"
 
 
-def test_a_finding_becomes_a_task_that_is_assigned_approved_and_run(desk, box):
+def test_a_finding_becomes_a_task_that_is_assigned_approved_and_run(operator, box):
     entry = box.file_entry(title="Rude reply", body="It said go away.")
-    task = desk.post(f"/inbox/{entry['id']}/tasks", workflowCode="FIX")["reference"]
-    desk.card()
+    task = operator.post(f"/inbox/{entry['id']}/tasks", workflowCode="FIX")["reference"]
+    operator.card()
 
-    desk.run("task", "assign", task, desk.tenant.emails["manager"])
-    assert task in desk.run("task", "list", "--assigned-to", "me", who="manager")
-    desk.run("task", "approve", task, "--yes", "--arguments", '{"action": "Be kind."}')
+    operator.run("task", "assign", task, operator.tenant.emails["manager"])
+    assert task in operator.run("task", "list", "--assigned-to", "me", who="manager")
+    operator.run("task", "approve", task, "--yes", "--arguments", '{"action": "Be kind."}')
 
-    eventually(lambda: desk.json("task", "get", task)["status"] == "COMPLETED")
-    assert "Be kind." in desk.run("task", "get", task)
-    assert "approved" in desk.run("task", "events", task)
+    eventually(lambda: operator.json("task", "get", task)["status"] == "COMPLETED")
+    assert "Be kind." in operator.run("task", "get", task)
+    assert "approved" in operator.run("task", "events", task)
 
 
-def test_a_run_is_recorded_graded_and_read(desk, box):
+def test_a_run_is_recorded_graded_and_read(operator, box):
     run = box.record_run("refunds", input="Hello", response="Go away")["reference"]
 
     assert box.set_grade(run, 20)["band"] == "red"
-    assert run in desk.run("run", "list", "--band", "red")
-    assert "Go away" in desk.run("run", "get", run, "--steps")
+    assert run in operator.run("run", "list", "--band", "red")
+    assert "Go away" in operator.run("run", "get", run, "--steps")
 
 
-def test_a_message_is_counted_read_and_resolved(desk, box):
+def test_a_message_is_counted_read_and_resolved(operator, box):
     box.send_message(title="Stock is low", priority="high")
-    [item] = desk.items("message")
+    [item] = operator.items("message")
 
-    assert "Stock is low" in desk.run("inbox", "list")
-    assert desk.run("inbox", "count").strip() == "1"
-    desk.run("inbox", "read", item["id"])
-    assert "1 updated" in desk.run("inbox", "bulk", "resolve", "--ids", item["id"])
-    assert desk.json("inbox", "get", item["id"])["state"] == "resolved"
+    assert "Stock is low" in operator.run("inbox", "list")
+    assert operator.run("inbox", "count").strip() == "1"
+    operator.run("inbox", "read", item["id"])
+    assert "1 updated" in operator.run("inbox", "bulk", "resolve", "--ids", item["id"])
+    assert operator.json("inbox", "get", item["id"])["state"] == "resolved"
 
 
-def test_a_brain_is_deployed_and_pulled(desk, tmp_path):
-    assert desk.tenant.emails["owner"] in desk.run("whoami")
+def test_a_brain_is_deployed_and_pulled(operator, tmp_path):
+    assert operator.tenant.emails["owner"] in operator.run("whoami")
 
-    desk.run("deploy", EXAMPLE, "--brain", "shop")
-    desk.run("pull", tmp_path, "--brain", "shop")
+    operator.run("deploy", EXAMPLE, "--brain", "shop")
+    operator.run("pull", tmp_path, "--brain", "shop")
 
     manifest = "brain-compose.yml"
     assert (tmp_path / manifest).read_text() == (EXAMPLE / manifest).read_text()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.refunds import RefundDesk
+from tests.support.refunds import Refunds
 from tests.support.server import Server
 
 
@@ -28,5 +28,5 @@ def start_worker(web):
 
 
 @pytest.fixture
-def desk(web, model, service):
-    return RefundDesk(web, model, service)
+def refunds(web, model, service):
+    return Refunds(web, model, service)

@@ -13,7 +13,7 @@ from tests.support.server import eventually
     [(16, 2), pytest.param(300, 15, marks=[pytest.mark.soak, pytest.mark.timeout(1800)])],
 )
 def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
-    desk, model, start_worker, tasks, kills
+    refunds, model, start_worker, tasks, kills
 ):
     chance = random.Random(tasks)
     orders = [f"{chance.choice(['refund', 'wire'])}-{number}" for number in range(tasks)]
@@ -28,7 +28,7 @@ def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
         return clerk(request).but(delay=0.05)
 
     model.script(answer)
-    desk.bank.respond = lambda request: time.sleep(delays[request.json["order"]]) or (200, {})
+    refunds.bank.respond = lambda request: time.sleep(delays[request.json["order"]]) or (200, {})
     workers = [start_worker(), start_worker()]
 
     for number in range(kills):
@@ -36,18 +36,18 @@ def test_workers_killed_at_random_lose_nothing_and_repeat_nothing(
         # Each task asks the model four times, so this moment falls in the middle of the wave.
         moment = len(model.requests) + chance.randint(1, 3 * len(wave))
         stalls[moment] = threading.Event()
-        desk.file(*wave)
+        refunds.file(*wave)
         model.wait_for_requests(moment, timeout=120)
-        victim = workers.pop(_busy_one(desk, workers, chance))
+        victim = workers.pop(_busy_one(refunds, workers, chance))
         victim.kill()
         stalls[moment].set()
         workers.append(start_worker())
 
-    desk.assert_each_done_once(orders, seconds=900)
-    eventually(lambda: "Taking over from a worker" in desk.server.log.read_text())
+    refunds.assert_each_done_once(orders, seconds=900)
+    eventually(lambda: "Taking over from a worker" in refunds.server.log.read_text())
 
 
-def _busy_one(desk, workers, chance):
-    holders = desk.server.call("tests.support.refunds.busy_processes")
+def _busy_one(refunds, workers, chance):
+    holders = refunds.server.call("tests.support.refunds.busy_processes")
     busy = [index for index, worker in enumerate(workers) if worker.pid in holders]
     return chance.choice(busy or range(len(workers)))

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.support.main_job import output_of
-from tests.support.refunds import RefundDesk
+from tests.support.refunds import Refunds
 from tests.support.server import Server, eventually
 
 pytestmark = [pytest.mark.soak, pytest.mark.timeout(600)]
@@ -42,14 +42,14 @@ def test_500_acknowledged_writes_survive_kill_9(own_server):
 
 
 @contextmanager
-def steady_load(desk):
+def steady_load(refunds):
     """Files orders meanwhile. Yields each one's HTTP status, as they come."""
     answers, enough = {}, threading.Event()
 
     def keep_filing():
         for number in range(2000):
             entry = {"title": f"refund-{number}", "body": "Pay.", "routingType": "REFUND"}
-            answers[entry["title"]] = desk.http.post("/inbox", json=entry).status_code
+            answers[entry["title"]] = refunds.http.post("/inbox", json=entry).status_code
             if enough.wait(0.1):
                 return
 
@@ -67,11 +67,11 @@ def until_more_are_acknowledged(answers):
     eventually(lambda: list(answers.values()).count(201) >= before + 20)
 
 
-def assert_nothing_acknowledged_is_lost(desk, answers):
-    stored = [title for title in titles(desk.tenant) if title.startswith("refund")]
+def assert_nothing_acknowledged_is_lost(refunds, answers):
+    stored = [title for title in titles(refunds.tenant) if title.startswith("refund")]
     assert set(answers.values()) == {201, 503}
     assert {order for order, status in answers.items() if status == 201} <= set(stored)
-    desk.assert_each_done_once(stored, seconds=120)
+    refunds.assert_each_done_once(stored, seconds=120)
 
 
 def test_restarting_postgresql_under_load_loses_nothing(
@@ -79,35 +79,35 @@ def test_restarting_postgresql_under_load_loses_nothing(
 ):
     monkeypatch.setenv("DATABASE_URL", own_postgres.url)
     with Server(tmp_path) as server:
-        desk = RefundDesk(server.start(), model, service)
-        with steady_load(desk) as answers:
+        refunds = Refunds(server.start(), model, service)
+        with steady_load(refunds) as answers:
             for mode in ("fast", "immediate"):
                 until_more_are_acknowledged(answers)
                 own_postgres.control("stop", "--mode", mode)
-                assert desk.http.get("/readyz").status_code == 503
+                assert refunds.http.get("/readyz").status_code == 503
                 time.sleep(3)
                 own_postgres.control("restart")
             until_more_are_acknowledged(answers)
 
-        assert_nothing_acknowledged_is_lost(desk, answers)
+        assert_nothing_acknowledged_is_lost(refunds, answers)
 
 
 def test_a_full_disk_under_sqlite_loses_nothing(monkeypatch, tmp_path, model, service):
     """A limit on the size of the server's files stands in for the disk: it needs no privilege."""
     monkeypatch.delenv("DATABASE_URL", raising=False)
     with Server(tmp_path) as server:
-        desk = RefundDesk(server.start(), model, service)
+        refunds = Refunds(server.start(), model, service)
         process = psutil.Process(server.process.pid)
         roomy = process.rlimit(psutil.RLIMIT_FSIZE)
-        with steady_load(desk) as answers:
+        with steady_load(refunds) as answers:
             until_more_are_acknowledged(answers)
             process.rlimit(psutil.RLIMIT_FSIZE, (100_000, roomy[1]))
             eventually(lambda: list(answers.values()).count(503) >= 30)
-            assert desk.http.get("/inbox").status_code == 200
+            assert refunds.http.get("/inbox").status_code == 200
             process.rlimit(psutil.RLIMIT_FSIZE, roomy)
             until_more_are_acknowledged(answers)
 
-        assert_nothing_acknowledged_is_lost(desk, answers)
+        assert_nothing_acknowledged_is_lost(refunds, answers)
 
 
 def test_a_busy_sqlite_instance_moves_to_postgresql_and_finishes_its_work(
@@ -116,11 +116,11 @@ def test_a_busy_sqlite_instance_moves_to_postgresql_and_finishes_its_work(
     archive = tmp_path_factory.mktemp("archive") / "backup.zip"
     monkeypatch.delenv("DATABASE_URL", raising=False)
     with Server(tmp_path_factory.mktemp("old")) as old:
-        desk = RefundDesk(old.start(), model, service)
-        desk.file("refund-1000")
-        desk.settled()
+        refunds = Refunds(old.start(), model, service)
+        refunds.file("refund-1000")
+        refunds.settled()
         service.respond = lambda request: time.sleep(3) or (200, {})
-        with steady_load(desk):
+        with steady_load(refunds):
             service.wait_for_requests(10)
             output_of(old, "backup", archive)
 
@@ -128,13 +128,13 @@ def test_a_busy_sqlite_instance_moves_to_postgresql_and_finishes_its_work(
     monkeypatch.setenv("DATABASE_URL", own_postgres.url)
     with Server(tmp_path_factory.mktemp("new")) as new:
         output_of(new, "restore", archive)
-        desk.server, desk.http.base_url = new, new.url
-        tasks = desk.ledger()["tasks"]
+        refunds.server, refunds.http.base_url = new, new.url
+        tasks = refunds.ledger()["tasks"]
         assert {task["status"] for (task,) in tasks.values()} >= {"COMPLETED", "RUNNING"}
 
         new.start()
-        desk.file("refund-1001")
+        refunds.file("refund-1001")
 
-        ledger = desk.settled()
+        ledger = refunds.settled()
         assert ledger["notes"] == {f"noted {order}": 1 for order in [*tasks, "refund-1001"]}
         assert {task["status"] for (task,) in ledger["tasks"].values()} == {"COMPLETED"}

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.refunds import RefundDesk, clerk
+from tests.support.refunds import Refunds, clerk
 from tests.support.server import eventually
 
 
@@ -19,46 +19,46 @@ def gate():
     event.set()
 
 
-def test_a_frozen_worker_that_wakes_changes_nothing(desk, model, start_worker, gate):
+def test_a_frozen_worker_that_wakes_changes_nothing(refunds, model, start_worker, gate):
     model.script(clerk(_first_turn_of("wire-1")).but(until=gate), clerk)
     frozen = start_worker()
-    desk.file("wire-1")
+    refunds.file("wire-1")
     model.wait_for_requests(1)
-    _freeze_between_transactions(frozen, desk.server)
+    _freeze_between_transactions(frozen, refunds.server)
 
     successor = start_worker()
-    before = desk.assert_each_done_once(["wire-1"])
+    before = refunds.assert_each_done_once(["wire-1"])
     successor.kill()
     gate.set()
     frozen.send_signal(signal.SIGCONT)
-    desk.file("wire-2")
+    refunds.file("wire-2")
 
-    after = desk.assert_each_done_once(["wire-1", "wire-2"])
+    after = refunds.assert_each_done_once(["wire-1", "wire-2"])
     assert after["tasks"]["wire-1"] == before["tasks"]["wire-1"]
     assert [task["status"] for (task,) in after["tasks"].values()] == ["COMPLETED"] * 2
 
 
 def test_a_stopping_worker_finishes_a_payment_and_hands_over_a_slow_reply(
-    desk, model, start_worker, gate
+    refunds, model, start_worker, gate
 ):
     never = threading.Event()
     model.script(clerk(_first_turn_of("wire-2")).but(until=never), clerk, when="wire-2")
-    desk.bank.respond = lambda request: gate.wait(120) and (200, {})
+    refunds.bank.respond = lambda request: gate.wait(120) and (200, {})
     leaving = start_worker()
-    desk.file("wire-1", "wire-2")
-    desk.bank.wait_for_requests(1)
+    refunds.file("wire-1", "wire-2")
+    refunds.bank.wait_for_requests(1)
     model.wait_for_requests(4)
 
     leaving.terminate()
-    eventually(lambda: len(desk.server.call("tests.support.refunds.busy_processes")) == 1)
+    eventually(lambda: len(refunds.server.call("tests.support.refunds.busy_processes")) == 1)
     assert leaving.poll() is None
     gate.set()
 
     assert leaving.wait(60) == 0
-    assert desk.server.call("tests.support.refunds.busy_processes") == []
-    assert desk.http.get("/readyz").json() == {"database": True, "worker": False}
+    assert refunds.server.call("tests.support.refunds.busy_processes") == []
+    assert refunds.http.get("/readyz").json() == {"database": True, "worker": False}
     start_worker()
-    ledger = desk.assert_each_done_once(["wire-1", "wire-2"])
+    ledger = refunds.assert_each_done_once(["wire-1", "wire-2"])
     assert [task["status"] for (task,) in ledger["tasks"].values()] == ["COMPLETED"] * 2
     never.set()
 
@@ -66,32 +66,32 @@ def test_a_stopping_worker_finishes_a_payment_and_hands_over_a_slow_reply(
 @pytest.mark.soak
 @pytest.mark.timeout(1200)
 def test_one_worker_holds_200_runs_while_the_api_answers(own_server, model, service, gate):
-    desk = RefundDesk(own_server.start(), model, service)
+    refunds = Refunds(own_server.start(), model, service)
     model.script(lambda request: clerk(request).but(until=gate))
     orders = [f"refund-{number}" for number in range(200)]
 
-    desk.file(*orders)
+    refunds.file(*orders)
     model.wait_for_requests(200, timeout=120)
 
-    assert len(desk.http.get("/runs", params={"status": "Running"}).json()) == 200
+    assert len(refunds.http.get("/runs", params={"status": "Running"}).json()) == 200
     gate.set()
-    desk.assert_each_done_once(orders, seconds=900)
+    refunds.assert_each_done_once(orders, seconds=900)
 
 
 @pytest.mark.soak
 @pytest.mark.timeout(1200)
 def test_a_killed_server_resumes_its_runs_with_default_settings(own_server, model, service, gate):
-    desk = RefundDesk(own_server.start(), model, service)
+    refunds = Refunds(own_server.start(), model, service)
     service.respond = lambda request: gate.wait(120) and (200, {})
-    desk.file("refund-1", "wire-2")
+    refunds.file("refund-1", "wire-2")
     service.wait_for_requests(2)
 
     own_server.stop(signal.SIGKILL)
     gate.set()
     own_server.start()
 
-    ledger = desk.assert_each_done_once(["refund-1", "wire-2"], seconds=30)
-    assert len(desk.payments("refund-1")) == 2
+    ledger = refunds.assert_each_done_once(["refund-1", "wire-2"], seconds=30)
+    assert len(refunds.payments("refund-1")) == 2
     assert ledger["tasks"]["wire-2"][0]["status"] == "FAILED"
 
 

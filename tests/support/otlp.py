@@ -129,7 +129,7 @@ def post(api, path, body, encoding=JSON, compressed=False):
     return api.generic("POST", path, body, content_type=encoding, headers=headers)
 
 
-def settle(work, after=QUIET):
+def finalise(work, after=QUIET):
     """Do what a worker would once this much time had passed with no more spans."""
     models.Trace.objects.update(
         received_at=F("received_at") - after, finalise_at=F("finalise_at") - after

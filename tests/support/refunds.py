@@ -44,7 +44,7 @@ def clerk(request):
     ][request.turn]
 
 
-class RefundDesk:
+class Refunds:
     """That brain on a server, with a scripted model and a bank."""
 
     def __init__(self, server, model, bank):

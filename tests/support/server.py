@@ -67,7 +67,7 @@ class Server:
         self.log = self.folder / "server.log"
         self.program = [sys.executable, str(ROOT / "manage.py")]
         self.process = None
-        self._steward = None
+        self._function_caller = None
         self._postgres = None
         self.environment = os.environ | {
             "SIGNALBOX_DATA": str(self.folder / "data"),
@@ -86,9 +86,9 @@ class Server:
 
     def __exit__(self, *_):
         self.stop()
-        if self._steward:
-            self._steward.kill()
-            self._steward.communicate()
+        if self._function_caller:
+            self._function_caller.kill()
+            self._function_caller.communicate()
         if self._postgres:
             databases.drop_on_postgres(self._postgres)
 
@@ -134,15 +134,15 @@ class Server:
 
     def call(self, function, **arguments):
         """Call a function, by its dotted name, on this server's database. JSON in, JSON out."""
-        self._steward = self._steward or subprocess.Popen(
-            [sys.executable, "-m", "tests.support.steward"],
+        self._function_caller = self._function_caller or subprocess.Popen(
+            [sys.executable, "-m", "tests.support.call_functions"],
             env=self.environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
         )
-        print(json.dumps([function, arguments]), file=self._steward.stdin, flush=True)
-        answer = json.loads(self._steward.stdout.readline())
+        print(json.dumps([function, arguments]), file=self._function_caller.stdin, flush=True)
+        answer = json.loads(self._function_caller.stdout.readline())
         assert "error" not in answer, answer["error"]
         return answer["result"]
 

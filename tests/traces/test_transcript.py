@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core.errors import NotFound
-from tests.support.otlp import Trace, event, said, send_logs, send_spans, settle
+from tests.support.otlp import Trace, event, finalise, said, send_logs, send_spans
 from traces.queries.transcript import full_step, step_count, steps_of
 from workflows.models import Execution, Run, Workflow
 from workflows.operations.runs import add_step
@@ -125,7 +125,7 @@ def test_messages_may_come_as_log_records_before_their_span_and_twice(api, work)
     send_logs(api, *records)
     send_spans(api, trace.span(1, {"gen_ai.operation.name": "chat"}, parent=0))
     send_logs(api, *records)
-    settle(work)
+    finalise(work)
 
     assert [content for _, content in transcript()] == ["Where is 7?", "", "shipped", "On its way"]
     assert (Run.objects.get().input, Run.objects.get().response) == ("Where is 7?", "On its way")

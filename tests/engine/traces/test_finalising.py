@@ -5,7 +5,7 @@ import pytest
 
 from engine.traces.finalising import WAIT_FOR_GENAI, WAIT_FOR_ROOT
 from feed.models import Item
-from tests.support.otlp import Trace, event, send_logs, send_spans, settle
+from tests.support.otlp import Trace, event, finalise, send_logs, send_spans
 from tests.support.tenants import workflow
 from tests.support.work import sweep
 from traces.models import SpanBatch
@@ -28,15 +28,15 @@ def judged(deploy):
     return lambda: [run.subject.trace_id for run in Run.objects.filter(origin="eval")]
 
 
-def test_an_eval_starts_once_and_only_after_the_spans_have_settled(api, work, judged):
+def test_an_eval_starts_once_and_only_after_the_spans_have_stopped_coming(api, work, judged):
     trace = Trace()
     send_spans(api, trace.agent())
     work()
     assert judged() == []
 
-    settle(work)
+    finalise(work)
     send_spans(api, trace.agent(), trace.chat(2, "Late", "Still shown"))
-    settle(work)
+    finalise(work)
 
     assert judged() == [trace.id]
     assert Run.objects.get(trace_id=trace.id).response == "Still shown"
@@ -46,7 +46,7 @@ def test_an_eval_grades_only_the_workflows_that_it_names(api, work, deploy):
     deploy(judge(grades=["refunds"]), learning_mode="high")
 
     send_spans(api, Trace().agent(called="refunds"), Trace().agent(called="support"))
-    settle(work)
+    finalise(work)
 
     assert Run.objects.get(origin="eval").subject.workflow.code == "refunds"
 
@@ -55,7 +55,7 @@ def test_a_failed_run_raises_one_item_and_is_not_evaluated(api, work, judged):
     trace = Trace()
     for _ in range(2):
         send_spans(api, trace.agent(error="Out of credit"))
-        settle(work)
+        finalise(work)
 
     item = Item.objects.get()
     assert (item.kind, item.title, item.count) == ("failed_run", "support failed: Out of credit", 1)
@@ -74,9 +74,9 @@ def test_a_pause_is_no_failure_and_only_the_resumed_run_is_graded(api, work, jud
     paused, resumed = Trace(), Trace()
 
     send_spans(api, paused.chat(2, "Refund 7", "Asking"), paused.agent(**ending))
-    settle(work)
+    finalise(work)
     send_spans(api, resumed.chat(2, "Refund 7", "Refunded"), resumed.agent())
-    settle(work)
+    finalise(work)
 
     assert not Item.objects.exists()
     assert "paused" in Run.objects.get(trace_id=paused.id, status="Completed").notes[0]
@@ -88,7 +88,7 @@ def test_a_tool_that_runs_beside_a_paused_one_does_not_end_the_pause(api, work, 
     pause = trace.span(2, {"gen_ai.tool.name": "refund"}, events=[INTERRUPT])
 
     send_spans(api, pause, trace.span(3, {"gen_ai.tool.name": "lookup"}), trace.agent())
-    settle(work)
+    finalise(work)
 
     assert "paused" in Run.objects.get().notes[0]
     assert judged() == []
@@ -100,7 +100,7 @@ def test_a_failure_after_a_pause_is_still_a_failure(api, work):
     tool = trace.span(3, {"gen_ai.tool.name": "refund"}, error="Card declined")
 
     send_spans(api, pause, tool, trace.agent(error="Card declined"))
-    settle(work)
+    finalise(work)
 
     assert Item.objects.get().kind == "failed_run"
 
@@ -108,15 +108,15 @@ def test_a_failure_after_a_pause_is_still_a_failure(api, work):
 def test_a_trace_whose_root_never_comes_ends_incomplete_and_is_graded_if_it_does(api, work, judged):
     trace = Trace()
     send_spans(api, trace.chat(2, "Hi", "Hello"))
-    settle(work)
+    finalise(work)
     assert Run.objects.get().status == "Running"
 
-    settle(work, after=WAIT_FOR_ROOT)
+    finalise(work, after=WAIT_FOR_ROOT)
     assert "incomplete" in Run.objects.get(status="Completed").notes[0]
     assert judged() == []
 
     send_spans(api, trace.agent())
-    settle(work)
+    finalise(work)
     assert Run.objects.get(trace_id=trace.id).notes == []
     assert judged() == [trace.id]
 
@@ -127,7 +127,7 @@ def test_an_agent_that_waits_for_approval_inside_its_trace_stays_running(api, wo
     assert asked.status_code == 201
     send_spans(api, trace.chat(2, "Refund 7", "Asking"))
 
-    settle(work, after=timedelta(hours=9))
+    finalise(work, after=timedelta(hours=9))
 
     assert Run.objects.get().status == "Running"
 
@@ -135,10 +135,10 @@ def test_an_agent_that_waits_for_approval_inside_its_trace_stays_running(api, wo
 def test_spans_that_never_make_a_run_are_discarded_in_the_end(api, work):
     kept, plain = Trace(), Trace()
     send_spans(api, kept.agent(), plain.span(1, {"http.route": "/"}, parent=0))
-    settle(work)
+    finalise(work)
     assert SpanBatch.objects.count() == 2
 
-    settle(work, after=WAIT_FOR_GENAI)
+    finalise(work, after=WAIT_FOR_GENAI)
 
     assert [batch.trace_id for batch in SpanBatch.objects.all()] == [kept.id]
 
@@ -151,7 +151,7 @@ def test_a_run_whose_transcript_was_removed_takes_scores_but_no_more_spans(api, 
 
     again = send_spans(api, trace.chat(2, "Hi", "Hello"))
     send_logs(api, trace.score("quality", 1))
-    settle(work, after=WAIT_FOR_GENAI)
+    finalise(work, after=WAIT_FOR_GENAI)
 
     assert "removed" in again.json()["partialSuccess"]["errorMessage"]
     run = Run.objects.get()
@@ -165,7 +165,7 @@ def test_a_run_has_a_cost_only_where_every_price_is_known(api, work):
 
     send_spans(api, known.agent(), known.chat(2, "a", "b", tokens=(1_000, 100)))
     send_spans(api, mixed.agent(), mixed.chat(2, "a", "b"), unlisted)
-    settle(work)
+    finalise(work)
 
     costs = dict(Run.objects.values_list("trace_id", "cost"))
     assert Decimal("0.001") < costs[known.id] < Decimal("0.01")

@@ -20,7 +20,7 @@ from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
 from feed.models import Item
-from tests.support.otlp import PROTOBUF, post, settle
+from tests.support.otlp import PROTOBUF, finalise, post
 from traces.queries.transcript import steps_of
 from workflows.models import Run
 
@@ -95,7 +95,7 @@ def tracing(api, work):
         for span in collected.get_finished_spans():
             body = encode_spans([span]).SerializeToString()
             assert post(api, "/v1/traces", body, PROTOBUF).status_code == 200
-        settle(work)
+        finalise(work)
         return list(Run.objects.order_by("created_at"))
 
     return provider, runs

@@ -31,7 +31,7 @@ def in_background(function, *args, **kwargs):
     return future
 
 
-class Desk:
+class Operator:
     def __init__(self, tenant, program=main):
         self.tenant, self.program = tenant, program
         self.agent = tenant.http()

@@ -1,4 +1,4 @@
-"""Sets up data beside a running server, without a new process for each step."""
+"""Calls functions beside a running server, without a new process for each. See `Server.call`."""
 
 import gc
 import json
