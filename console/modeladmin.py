@@ -154,17 +154,18 @@ class AdminPage(Page):
     """A page that a `ModelAdmin` routes. A `name` in its address is one of that model's records."""
 
     admin = cast(ConsoleAdmin, None)  # given to `as_view`
-    # Which of the admin's permissions it needs. An operation checks again for itself.
-    needs = "view"
+    # Which of the admin's permissions each method needs. An operation checks again for itself.
+    to_get, to_post = "view", "change"
 
     @cached_property
     def record(self) -> Any:
         return self.admin.get_object(self.request, str(self.kwargs["name"]))
 
     def check_permission(self) -> None:
+        needs = self.to_post if self.request.method == "POST" else self.to_get
         about = [self.record] if "name" in self.kwargs else []
-        if not getattr(self.admin, f"has_{self.needs}_permission")(self.request, *about):
-            if needed := self.admin.permissions.get(self.needs):
+        if not getattr(self.admin, f"has_{needs}_permission")(self.request, *about):
+            if needed := self.admin.permissions.get(needs):
                 self.actor.require(needed)  # Its refusal names the role.
             raise Forbidden("Your role does not allow this.")
 
@@ -177,9 +178,7 @@ class ChangeList(AdminPage):
 class ChangeListWithForm(AdminPage, FormPage):
     """A list with a dialog that adds to it."""
 
-    @property
-    def needs(self) -> str:
-        return "add" if self.request.method == "POST" else "view"
+    to_post = "add"
 
     def show(self, form: forms.Form | None = None, **context: Any) -> HttpResponse:
         context |= self.get_context() | {"form": form or self.get_form()}

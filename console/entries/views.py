@@ -42,7 +42,7 @@ class EntryForm(forms.Form):
 
 
 class NewEntry(AdminPage, FormPage):
-    needs = "add"
+    to_get = to_post = "add"
     form_class = EntryForm
     template_name = "console/entries/new.html"
     title = "New entry"
@@ -98,8 +98,6 @@ class EntryText(AdminPage):
 
 
 class CompleteEntry(AdminPage, Action):
-    needs = "change"
-
     def perform(self, name: str) -> str:
         update_entry(actor=self.actor, entry=self.record, status=EntryStatus.COMPLETED)
         self.tell("Completed. Its tasks are as they were.")

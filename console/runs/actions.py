@@ -17,7 +17,6 @@ from workflows.models import Run
 class RunAction(AdminPage, Action):
     """Sent by htmx from the run's page, so that a refusal leaves what was typed in place."""
 
-    needs = "change"
     # Given to `as_view`, if it takes only the actor and the run.
     operation = cast(Callable[..., object], None)
 
@@ -37,7 +36,7 @@ class SendMessage(RunAction):
 
 
 class GradeAction(RunAction):
-    needs = "view"  # Grading has a permission of its own, which its operations check.
+    to_post = "view"  # Grading has a permission of its own, which its operations check.
 
 
 class RunEval(GradeAction):

@@ -37,7 +37,7 @@ class StartForm(forms.Form):
 
 
 class StartRun(AdminPage, FormPage):
-    needs = "add"
+    to_get = to_post = "add"
     template_name = "console/runs/start.html"
     title = "Start a run"
 

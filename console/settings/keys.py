@@ -67,8 +67,6 @@ class Keys(ChangeListWithForm):
 
 
 class RevokeKey(AdminPage, Action):
-    needs = "change"
-
     def perform(self, name: UUID) -> str:
         revoke_key(actor=self.actor, key=self.record)
         self.tell(f"Revoked {self.record.label}.")

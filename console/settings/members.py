@@ -100,7 +100,7 @@ class Members(ChangeListWithForm):
 
 
 class EditMember(AdminPage, FormPage):
-    needs = "change"
+    to_get = "change"
     template_name = "console/settings/member.html"
 
     def get_form(self, data: QueryDict | None = None) -> forms.Form:
@@ -116,8 +116,6 @@ class EditMember(AdminPage, FormPage):
 
 
 class Deactivate(AdminPage, Action):
-    needs = "change"
-
     def perform(self, name: UUID) -> str:
         deactivate_member(actor=self.actor, member=self.record)
         self.tell(f"Deactivated {self.record.name}. Their open work is back in the queue.")
@@ -125,8 +123,6 @@ class Deactivate(AdminPage, Action):
 
 
 class Reactivate(AdminPage, Action):
-    needs = "change"
-
     def perform(self, name: UUID) -> str:
         add_member(actor=self.actor, email=self.record.email, role=self.record.role)
         self.tell(f"{self.record.name} is a member again.")

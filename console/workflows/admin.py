@@ -50,9 +50,10 @@ class WorkflowAdmin(ConsoleAdmin):
             self.route("workflows/<code:name>/grading/", views.Grading, "workflow_grading"),
         ]
 
-    def get_object(self, request: Any, object_id: str, from_field: Any = None) -> Workflow:
+    def get_object(self, request: Any, object_id: str, from_field: Any = None) -> Any:
         """By its code, which means something only within one brain."""
-        return find_workflow(request.tenant.actor.within(request.tenant.own_brain), object_id)
+        workflow = find_workflow(request.tenant.actor.within(request.tenant.own_brain), object_id)
+        return super().get_object(request, str(workflow.id))
 
     def get_page(self, request: ConsoleRequest, rows: Rows) -> Page[Any]:
         """The order depends on the grades of them all, so the cursor is a position."""
