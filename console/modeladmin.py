@@ -88,9 +88,8 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def get_filters(self, request: ConsoleRequest, **fixed: str) -> Filters:
         assert self.filterset_class
-        filters = self.filterset_class(request.GET.dict() | fixed, actor=request.tenant.actor)
-        filters.queryset = self.get_queryset(request)
-        return filters
+        given = request.GET.dict() | fixed
+        return self.filterset_class(given, self.get_queryset(request), actor=request.tenant.actor)
 
     def get_filter_controls(self, request: ConsoleRequest) -> dict[str, forms.Field]:
         """The controls whose choices or labels their filters do not know."""

@@ -149,7 +149,7 @@ def test_a_card_that_changed_is_not_swapped_and_cannot_be_approved_unread(office
     expect(page.get_by_text("This changed after you opened it")).to_be_visible()
     expect(page.locator(".arguments dd")).to_have_text("10")
     page.get_by_role("button", name="Approve").click()
-    expect(page.locator(".sheet-buttons")).to_contain_text("look at it again")
+    expect(page.locator(".sheet-buttons")).to_contain_text("Read it again before you decide")
     assert office.heard(waitpoint)["status"] == "PENDING"
 
     page.get_by_role("button", name="Show it as it is now").click()
