@@ -36,10 +36,10 @@ class Scoped(models.QuerySet[Row]):
             return self.filter(reference=name)
         return self.none()
 
-    def find(self, name: str | UUID) -> Row:
+    def find(self, name: str | UUID, *, kind: str = "") -> Row:
         for record in self.named(name):
             return record
-        kind = str(self.model._meta.verbose_name).capitalize()
+        kind = (kind or str(self.model._meta.verbose_name)).capitalize()
         raise NotFound(f"{kind} {quoted(str(name))} was not found.")
 
 

@@ -1,11 +1,10 @@
-"""Finding requests and their runs, and describing one to the agent that waits on it."""
+"""Finding requests and their runs."""
 
 import re
-from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
-from approvals.models import ESCALATION_TYPES, ApprovalRequest, RequestType
+from approvals.models import ApprovalRequest, RequestType
 from core.errors import Invalid, NotFound
 from workflows.models import Run
 
@@ -18,7 +17,11 @@ def find_request(actor: Actor, name: UUID | str) -> ApprovalRequest:
 
 def find_waitpoint(actor: Actor, name: UUID | str) -> ApprovalRequest:
     """A request that an agent may wait on, claim or withdraw, so never a task's."""
-    return ApprovalRequest.objects.visible_to(actor).exclude(type=RequestType.TASK).find(name)
+    return (
+        ApprovalRequest.objects.visible_to(actor)
+        .exclude(type=RequestType.TASK)
+        .find(name, kind="waitpoint")
+    )
 
 
 def run_or_trace_named(actor: Actor, name: str) -> tuple[Run | None, str]:
@@ -41,25 +44,3 @@ def run_of(request: ApprovalRequest) -> Run | None:
     if request.run_id or not request.trace_id:
         return request.run
     return Run.objects.filter(brain=request.brain_id, trace_id=request.trace_id).first()
-
-
-def describe_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
-    description = {
-        "id": request.source_id,
-        "key": request.key,
-        "type": request.type,
-        "status": request.status,
-        "arguments": request.arguments,
-        "edited": request.edited,
-        "reason": request.reason or None,
-        "decidedBy": request.decided_by or None,
-        "revision": request.revision,
-        "deadline": request.deadline and request.deadline.isoformat(),
-        "repeatOf": request.repeat_of_id and str(request.repeat_of_id),
-        "claimed": request.claimed_at is not None,
-        "outcome": request.outcome,
-    }
-    if request.type in ESCALATION_TYPES:
-        description["credential"] = request.credential or None
-        description["resolution"] = description["reason"]
-    return description

@@ -1,8 +1,7 @@
 """What a deploy did, or in a dry run would do."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from brains import Problem
 from core.text import reveal
@@ -27,9 +26,6 @@ class DeployReport:
     # Each feature with the files that mention it.
     unsupported: dict[str, list[str]] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
     def lines(self) -> list[str]:
         sections = {

@@ -86,7 +86,7 @@ def add_note(run: Run, note: str) -> None:
 
 
 def park_run(run: Run, *, waiting_for: str, waiting_id: UUID) -> None:
-    """Let go of a locked run until the awaited thing settles.
+    """Let go of a locked run until the awaited thing has ended.
 
     Call it in the transaction that makes the awaited thing, so that no wake-up can come first.
     """
