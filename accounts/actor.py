@@ -1,5 +1,6 @@
 """Whoever is asking: a member, a brain key, a run, or Signalbox itself."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 from uuid import UUID
@@ -14,16 +15,27 @@ from accounts.permissions import (
 )
 from core.errors import Forbidden, Invalid, NotFound
 
+_KEY = "key:"
+
 
 @dataclass(frozen=True)
 class Cause:
-    """Where a run stands in the chain of work that led to it. Empty for everyone else."""
+    """Where an agent stands in the chain of work that led to it. Empty for people."""
 
     hops: int = 0
     entry_depth: int = 0
     tree: str = ""
-    # The call trees that caused this one, and this one.
+    # The keys and call trees that caused this one, and this one.
     trees: tuple[str, ...] = ()
+
+    def is_behind(self, authors: Iterable[str]) -> bool:
+        """Whether work with these authors is this agent's own.
+
+        The trees behind a run count, or an agent could start another to approve for it. The keys
+        behind it do not: all of a brain's work may come in through one.
+        """
+        own = {each for each in self.trees if each == self.tree or not each.startswith(_KEY)}
+        return not own.isdisjoint(authors)
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,7 @@ class Actor:
             organisation_id=key.brain.organisation_id,
             permissions=APPROVING_AGENT_PERMISSIONS if key.can_approve else AGENT_PERMISSIONS,
             brain=key.brain,
+            cause=Cause(tree=f"{_KEY}{key.id}", trees=(f"{_KEY}{key.id}",)),
         )
 
     @classmethod

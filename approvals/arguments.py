@@ -10,6 +10,7 @@ from django.utils.module_loading import import_string
 from core.errors import Invalid, TooLarge
 from core.json_limits import check_json_body
 from core.limits import ARGUMENT_CHARACTERS, JSON_DEPTH
+from core.text import reveal
 
 
 def parse_exactly(text: str | bytes, *, field: str = "arguments") -> Any:
@@ -45,6 +46,11 @@ def stored_json(value: Any, *, field: str = "arguments") -> str:
 def canonical(value: Any) -> str:
     """Equal for equal values, whatever their key order. Unlike ==, it tells 1 from true."""
     return json.dumps(value, sort_keys=True)
+
+
+def as_logged(value: Any) -> str:
+    """As text, which a database leaves as it is, and in which a search can find any letter."""
+    return reveal(json.dumps(value, ensure_ascii=False))
 
 
 def check_schema(schema: Any) -> None:

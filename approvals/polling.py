@@ -28,7 +28,7 @@ async def wait_for_decision(actor: Actor, request_id: UUID, seconds: float) -> A
             now = timezone.now()
             if not request.is_pending or now >= give_up_at:
                 return request
-            look_again_at = min(give_up_at, request.deadline or give_up_at)
+            look_again_at = min(give_up_at, request.expires_at or give_up_at)
             await heard.next((look_again_at - now).total_seconds())
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.apps import apps
 from django.apps.registry import Apps
@@ -30,10 +30,10 @@ def migrate_if_needed() -> None:
 
 
 @contextlib.contextmanager
-def schema_as_of(migrations: set[Key]) -> Iterator[Apps]:
+def schema_as_of(migrations: set[Key], *, then: Callable[[], None]) -> Iterator[Apps]:
     """Give an unused, up-to-date database the tables of just these migrations, to be filled.
 
-    The later migrations run afterwards. It is all one transaction, and none is run backwards.
+    The later migrations run afterwards, and `then` last. It is all one transaction.
     """
     # SQLite alters tables with foreign keys off, and can't switch them inside a transaction.
     with _one_at_a_time(), connection.constraint_checks_disabled(), transaction.atomic():
@@ -46,6 +46,7 @@ def schema_as_of(migrations: set[Key]) -> Iterator[Apps]:
             _drop_our_tables()
             yield _apply(migrations)
             _apply(every)
+        then()
 
 
 def _apply(migrations: set[Key]) -> Apps:

@@ -2,8 +2,8 @@ from accounts.actor import Actor
 from accounts.models import Member
 from accounts.operations.members import end_membership
 from approvals.operations.assigning import release_requests_of
+from approvals.operations.decisions import void_signatures_of
 from core.transactions import atomically
-from feed.operations.items import release_items_of
 from inbox.operations.tasks import release_tasks_of
 
 
@@ -13,5 +13,5 @@ def deactivate_member(*, actor: Actor, member: Member) -> Member:
     member = end_membership(actor=actor, member=member)
     release_tasks_of(actor=actor, member=member)
     release_requests_of(actor=actor, member=member)
-    release_items_of(member)
+    void_signatures_of(actor=actor, member=member, because=f"{member.email} was deactivated")
     return member

@@ -6,7 +6,7 @@ from uuid import UUID
 from accounts.actor import Actor
 from accounts.models import ActorKind
 from approvals.models import RequestStatus
-from approvals.operations.requests import close_request
+from approvals.operations.requests import close_request, require_revision
 from approvals.policy import policy_for
 from core.errors import Conflict
 from core.text import reveal
@@ -60,21 +60,22 @@ def approve_task(
     """Approve, with new instructions if given. It stays waiting until enough people have."""
     task = task.locked()
     policy_for(task.request).require_approver(actor)
-    require_waiting(task, revision=revision)
-    if action is not None:
-        task = edit_task(actor=actor, task=task, action=action)
-    if task.workflow is None:
+    require_waiting(task)
+    if (workflow := task.workflow) is None:
         raise Conflict(f"Task {task.reference} has no workflow to run. A person can mark it done.")
     if task.status == TaskStatus.PENDING:
         raise Conflict(
             f"Task {task.reference} is PENDING, and only the engine starts a pending task. "
             "Approve it if it becomes AWAITING_APPROVAL."
         )
-    if task.workflow.code not in definition_of(task.brain.release_id).workflows:
-        raise Conflict(f"{task.workflow.code} has been retired, so this task can't run.")
+    if workflow.code not in definition_of(task.brain.release_id).workflows:
+        raise Conflict(f"{workflow.code} has been retired, so this task can't run.")
+    require_revision(task.request, revision)
+    if action is not None:
+        task = edit_task(actor=actor, task=task, action=action)
     sign_task(actor=actor, task=task, note=note)
     if task.request.status == RequestStatus.APPROVED:
-        _run(actor, task, task.workflow)
+        _run(actor, task, workflow)
     return task
 
 
@@ -82,7 +83,8 @@ def approve_task(
 def cancel_task(*, actor: Actor, task: Task, reason: str = "") -> Task:
     """Reject a task that the caller saw waiting, or stop one that it saw running."""
     if task.status != TaskStatus.RUNNING or task.run is None:
-        return reject_task(actor=actor, task=task, reason=reason)
+        task = task.locked()
+        return reject_task(actor=actor, task=task, reason=reason, revision=task.revision)
     policy_for(task.request).require_say(actor)
     if actor.cause.tree == str(task.run.root_id or task.run.id):
         raise Conflict("A run can't cancel the task that it is part of. Finish and say why.")
@@ -118,11 +120,11 @@ def update_task(
         return task
     match wanted:
         case TaskStatus.RUNNING:
-            return approve_task(actor=actor, task=task, note=note)
+            return approve_task(actor=actor, task=task, revision=revision, note=note)
         case TaskStatus.CANCELLED:
             return cancel_task(actor=actor, task=task, reason=note)
         case TaskStatus.COMPLETED:
-            return complete_task(actor=actor, task=task, note=note)
+            return complete_task(actor=actor, task=task, revision=revision, note=note)
         case TaskStatus.AWAITING_APPROVAL:
             return hold_task(actor=actor, task=task)
         case TaskStatus.FAILED:

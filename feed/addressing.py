@@ -15,8 +15,8 @@ class Address:
 
 
 def address_for(actor: Actor, *, assigned_to: str, role: str) -> Address:
-    """A member wins over a role. With neither, it is for everyone."""
+    """With neither a member nor a role, it is for everyone."""
     role = role and checked_role(role)
     if not assigned_to:
         return Address(None, role)
-    return Address(active_member(actor.organisation_id, assigned_to, field="assigned_to"), "")
+    return Address(active_member(actor.organisation_id, assigned_to, field="assigned_to"), role)

@@ -10,7 +10,7 @@ from accounts.actor import Actor
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
 from approvals.operations.asking import NewRequest, request_decision
 from approvals.operations.claims import claim_request, report_outcome
-from approvals.operations.requests import NOBODY_ANSWERED
+from approvals.operations.requests import expire_if_overdue
 from core.errors import Conflict, Forbidden
 from core.references import new_id
 from core.transactions import atomically
@@ -69,15 +69,15 @@ def new_key() -> str:
 @atomically
 def waitpoint_outcome(waitpoint_id: UUID) -> Outcome:
     """Reading an approval of a call collects it, which may be done any number of times."""
-    waitpoint = ApprovalRequest.objects.get(id=waitpoint_id)
+    waitpoint = expire_if_overdue(ApprovalRequest.objects.get(id=waitpoint_id))
     if waitpoint.is_pending:
         return Outcome(pending=True)
     if waitpoint.status != RequestStatus.APPROVED:
         return Outcome(_refusal(waitpoint), is_error=True)
+    if waitpoint.is_claimable and not waitpoint.claimed_at:
+        claim_request(actor=_asker(waitpoint), request=waitpoint, claimant=waitpoint.key or "")
     if waitpoint.type != RequestType.APPROVAL:
         return Outcome(_answer(waitpoint))
-    if not waitpoint.claimed_at:
-        claim_request(actor=_asker(waitpoint), request=waitpoint, claimant=waitpoint.key or "")
     return Outcome(_remark(waitpoint), approved_arguments=waitpoint.arguments)
 
 
@@ -92,7 +92,7 @@ def _asker(waitpoint: ApprovalRequest) -> Actor:
 
 def _refusal(waitpoint: ApprovalRequest) -> str:
     if waitpoint.status == RequestStatus.EXPIRED:
-        return f"{NOBODY_ANSWERED} Nothing was approved or done."
+        return f"{waitpoint.reason} Nothing was done."
     if waitpoint.status == RequestStatus.WITHDRAWN:
         return f"{waitpoint.decided_by} withdrew the request. Nothing was approved or done."
     reason = f" Their reason: {waitpoint.reason}" if waitpoint.reason else ""

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 
@@ -16,6 +18,10 @@ class Role(models.TextChoices):
     def and_below(self) -> list["Role"]:
         roles = list(Role)
         return roles[: roles.index(self) + 1]
+
+    @classmethod
+    def highest(cls, roles: Collection[str]) -> "Role":
+        return next(role for role in reversed(cls) if role in roles)
 
 
 class User(Record, AbstractBaseUser):

@@ -51,7 +51,7 @@ def set_brain_owner(*, actor: Actor, brain: Brain, email: str) -> None:
 
 @atomically
 def set_second_approver_rule(*, actor: Actor, required: bool) -> None:
-    """Whether every credential request needs someone other than the brain's owner."""
+    """Whether every credential request needs two managers, and not the brain's owner."""
     actor.require(Permission.ADMINISTER)
     organisation = Organisation.objects.get(id=actor.organisation_id)
     organisation.change(credentials_need_second_approver=required)

@@ -11,7 +11,7 @@ from api.execution.waitpoint_serializers import WaitpointSerializer
 from approvals.models import ApprovalRequest, RequestStatus
 from approvals.operations.asking import DEFAULT_TIMEOUT_SECONDS, NewRequest, request_decision
 from approvals.operations.claims import claim_request
-from approvals.polling import wait_for_decision
+from approvals.polling import read_waitpoint, wait_for_decision
 from approvals.queries.requests import find_waitpoint
 from core.errors import Conflict, SignalboxError
 from core.threads import in_database
@@ -56,7 +56,7 @@ class RequestApproval(Collecting):
     editable: bool = Field(True, description="Whether the approver may change the arguments.")
     run_id: str = Field("", description="The run or trace that this belongs to.")
     assigned_to: str = Field("", description="The email address of the member to ask.")
-    role: str = Field("", description="The lowest role that sees the request.")
+    role: str = Field("", description="The lowest role that may decide it.")
     approvers: int = Field(1, description="How many different people must approve.")
     timeout_seconds: int = Field(DEFAULT_TIMEOUT_SECONDS, description="Until it expires.")
 
@@ -157,7 +157,13 @@ def _collected(actor: Actor, waitpoint: ApprovalRequest, claimant: str) -> dict[
         try:
             waitpoint = claim_request(actor=actor, request=waitpoint, claimant=claimant)
         except Conflict:
-            return WaitpointSerializer(waitpoint).data | {"status": _TAKEN}
+            # It may have been taken back, or have lapsed, since it was read.
+            waitpoint = read_waitpoint(actor, waitpoint.id)
+            if waitpoint.claimed_at:
+                return WaitpointSerializer(waitpoint).data | {"status": _TAKEN}
+            if not waitpoint.is_revocable:
+                return _collected(actor, waitpoint, claimant)
+            raise
     return WaitpointSerializer(waitpoint).data
 
 

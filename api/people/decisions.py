@@ -11,17 +11,28 @@ from api.people.feed_serializers import CardSerializer
 from api.people.view import PeopleViewSet
 from api.serializers import OptionsSerializer, Serializer
 from approvals.models import ApprovalRequest
-from engine.decisions import approve, reject, resolve_escalation
+from engine.decisions import approve, edit, reject, resolve_escalation
 from engine.feed.cards import card_of_source, decision_of
 
 
-class VerdictSerializer(OptionsSerializer):
-    revision = WholeNumber(required=False, allow_null=True, help_text="The revision that you saw.")
+class SeenSerializer(OptionsSerializer):
+    revision = WholeNumber(
+        required=False,
+        allow_null=True,
+        help_text="The one that you read. Needed once it has changed.",
+    )
+
+
+class EditSerializer(SeenSerializer):
+    arguments = AnyJson()
+
+
+class VerdictSerializer(SeenSerializer):
     arguments = AnyJson(required=False, allow_null=True, help_text="Approve these instead.")
     reason = optional_text()
 
 
-class ResolutionSerializer(OptionsSerializer):
+class ResolutionSerializer(SeenSerializer):
     action = serializers.ChoiceField(["approve", "reject"])
     resolution = optional_text(help_text="The answer, or why not.")
 
@@ -50,7 +61,11 @@ class DecidingViewSet(PeopleViewSet):
 
 
 class ApprovalViewSet(DecidingViewSet):
-    body_serializers = {"approve": VerdictSerializer, "reject": VerdictSerializer}
+    body_serializers = {
+        "approve": VerdictSerializer,
+        "edit": EditSerializer,
+        "reject": VerdictSerializer,
+    }
 
     @action(["post"], detail=True, serializer_class=DecidedSerializer)
     def approve(self, request: Request, source_id: str) -> Response:
@@ -58,8 +73,13 @@ class ApprovalViewSet(DecidingViewSet):
         return self.decided(approve(actor=self.actor, source_id=source_id, **self.validated_body()))
 
     @action(["post"], detail=True, serializer_class=DecidedSerializer)
+    def edit(self, request: Request, source_id: str) -> Response:
+        """Save other arguments without approving them."""
+        return self.decided(edit(actor=self.actor, source_id=source_id, **self.validated_body()))
+
+    @action(["post"], detail=True, serializer_class=DecidedSerializer)
     def reject(self, request: Request, source_id: str) -> Response:
-        """Reject."""
+        """Reject it, or take back an approval that has not been claimed."""
         given = self.validated_body()
         given.pop("arguments", None)  # Nothing will run, with these or any others.
         return self.decided(reject(actor=self.actor, source_id=source_id, **given))

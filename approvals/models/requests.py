@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.models import Member, Record, ReferencedRecord
+from accounts.models import Member, Record, ReferencedRecord, Role
 from feed.models import Item, ItemKind
 from workflows.models import Run
 
@@ -17,6 +17,7 @@ class RequestType(models.TextChoices):
     QUESTION = "QUESTION"
     CREDENTIAL = "CREDENTIAL"  # May I use this credential?
     INPUT = "INPUT"  # One of our own runs can't go on without an answer.
+    RESUME = "RESUME"  # May a run that was under way in a restored backup go on?
 
 
 ESCALATION_TYPES = (RequestType.QUESTION, RequestType.CREDENTIAL)
@@ -72,11 +73,16 @@ class ApprovalRequest(ReferencedRecord):
     assignee = models.ForeignKey(
         Member, models.SET_NULL, null=True, related_name="+", db_index=False
     )
-    # As the asker wanted. `approvals.policy` says how many must sign.
+    # These two are as the asker wanted. `approvals.policy` may ask for more.
+    role = models.CharField(max_length=10, choices=Role, blank=True)
     approvers = models.PositiveSmallIntegerField(default=1)
     # Rises whenever what would run changes, so that nobody approves what they did not see.
     revision = models.PositiveIntegerField(default=1)
     deadline = models.DateTimeField(null=True)
+    # Set while it can still expire: before a decision, and between an approval and its claim.
+    expires_at = models.DateTimeField(null=True)
+    # It came from a backup, so what it asks may have happened since.
+    is_restored = models.BooleanField(default=False)
 
     status = models.CharField(max_length=10, choices=RequestStatus, default=RequestStatus.PENDING)
     reason = models.TextField(blank=True)
@@ -103,7 +109,11 @@ class ApprovalRequest(ReferencedRecord):
                 condition=Q(assignee__isnull=False),
                 name="request_by_assignee",
             ),
-            models.Index(fields=["status", "deadline"], name="request_by_deadline"),
+            models.Index(
+                fields=["expires_at"],
+                condition=Q(expires_at__isnull=False),
+                name="request_expiring",
+            ),
             models.Index(fields=["brain", "tool", "decided_at"], name="request_by_tool"),
             models.Index(fields=["brain", "call_digest"], name="request_by_call"),
             models.Index(fields=["brain", "trace_id"], name="request_by_trace"),
@@ -131,10 +141,6 @@ class ApprovalRequest(ReferencedRecord):
         """What the feed and its API call it."""
         return self.reference if self.is_task else str(self.pk)
 
-    @property
-    def signed_by(self) -> list[str]:
-        return [signature.name for signature in self.current_signatures()]
-
     def current_signatures(self) -> "models.QuerySet[Signature]":
         return self.signatures.filter(revision=self.revision)
 
@@ -154,8 +160,18 @@ class ApprovalRequest(ReferencedRecord):
         return self.status == RequestStatus.PENDING
 
     @property
+    def is_claimable(self) -> bool:
+        """Whether an approval of it allows one act, and so is claimed by whoever will act."""
+        return self.type in (RequestType.APPROVAL, RequestType.CREDENTIAL)
+
+    @property
+    def is_revocable(self) -> bool:
+        """Approved, and not yet claimed."""
+        return self.status == RequestStatus.APPROVED and self.expires_at is not None
+
+    @property
     def is_overdue(self) -> bool:
-        return self.is_pending and self.deadline is not None and self.deadline <= timezone.now()
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
     @property
     def arguments(self) -> Any:

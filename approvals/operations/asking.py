@@ -8,40 +8,28 @@ from typing import Any
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from accounts.permissions import Permission
 from approvals.arguments import canonical, check_schema, stored_json
 from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.credentials import checked_credential_name
+from approvals.operations.items import raise_item_for
 from approvals.operations.repeats import count_repeat, earlier_answer
+from approvals.operations.requests import record_request_event
+from approvals.policy import policy_for
 from approvals.queries.requests import run_or_trace_named
 from core.errors import Conflict, Invalid
 from core.limits import CODE_CHARACTERS, TEXT_CHARACTERS, TITLE_CHARACTERS
 from core.masking import mask_secrets
 from core.text import checked_text
 from core.transactions import atomically
-from feed.addressing import Address, address_for
-from feed.models import Action, AttentionClass, Priority
-from feed.operations.items import raise_item
+from feed.addressing import address_for
 from workflows.models import Run
 
 DEFAULT_TIMEOUT_SECONDS = 7 * 24 * 60 * 60
 LONGEST_TIMEOUT_SECONDS = 366 * 24 * 60 * 60
 MOST_APPROVERS = 10
 
-_WITHOUT_DEADLINE = (RequestType.PROPOSAL, RequestType.INPUT)
-_INPUT_ACTIONS = [
-    Action(id="answer", label="Answer", effect="The run resumes with it.", irreversible=True),
-    Action(
-        id="take_over",
-        label="Take over",
-        effect="The run and its task are cancelled, and the work becomes your task.",
-        irreversible=True,
-    ),
-    Action(
-        id="dismiss", label="Dismiss", effect="The run and its task end here.", irreversible=True
-    ),
-]
+_WITHOUT_DEADLINE = (RequestType.PROPOSAL, RequestType.INPUT, RequestType.RESUME)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,11 +73,11 @@ def _open(
     address = address_for(actor, assigned_to=new.assigned_to, role=new.role)
     run, trace_id = (run, "") if run else run_or_trace_named(actor, new.run_id)
     call_digest = _call_digest(new, trace_id or (str(run.id) if run else ""))
-    deadline = timezone.now() + timedelta(seconds=new.timeout_seconds)
+    timeout = timedelta(seconds=new.timeout_seconds)
+    deadline = None if new.type in _WITHOUT_DEADLINE else timezone.now() + timeout
     request, is_new = mine.get_or_create(
         defaults={
             **fields,
-            **earlier_answer(actor, call_digest),
             "brain": actor.own_brain,
             "requested_by": actor.name,
             "run": run,
@@ -97,7 +85,10 @@ def _open(
             "parks_run": parks_run,
             "call_digest": call_digest,
             "assignee": address.member,
-            "deadline": None if new.type in _WITHOUT_DEADLINE else deadline,
+            "role": address.role,
+            "deadline": deadline,
+            "expires_at": deadline,
+            **earlier_answer(actor, call_digest),
         }
     )
     if not is_new:
@@ -105,8 +96,9 @@ def _open(
     if request.repeat_of:
         count_repeat(actor, request.repeat_of)
     else:
-        record_event(actor=actor, subject=request, verb="requested", tool=request.tool)
-        _raise_item_for(request, address)
+        record_request_event(request, actor=actor, verb="requested")
+        _drop_unfit_assignee(request)
+        raise_item_for(request)
     return request, True
 
 
@@ -142,6 +134,12 @@ def _checked_fields(new: NewRequest) -> dict[str, Any]:
     }
 
 
+def _drop_unfit_assignee(request: ApprovalRequest) -> None:
+    """An agent can't have it decided by someone whom the organisation would not allow."""
+    if request.assignee and not policy_for(request).admits(request.assignee):
+        request.change(assignee=None)
+
+
 def _check_range(number: int, most: int, *, field: str) -> None:
     if not 1 <= number <= most:
         raise Invalid(f"Give a whole number from 1 to {most:,}.", field=field)
@@ -160,24 +158,3 @@ def _digest(value: Any) -> str:
 def _call_digest(new: NewRequest, run_name: str) -> str:
     is_call = new.type == RequestType.APPROVAL and new.tool
     return _digest([run_name, new.tool, new.arguments]) if is_call and run_name else ""
-
-
-def _raise_item_for(request: ApprovalRequest, address: Address) -> None:
-    is_blocking = request.type != RequestType.PROPOSAL
-    item = raise_item(
-        brain=request.brain,
-        kind=request.kind,
-        source_id=request.source_id,
-        title=request.title,
-        body=request.body,
-        sender_name=request.requested_by,
-        priority=Priority.HIGH if is_blocking else Priority.NORMAL,
-        blocking=is_blocking,
-        member=address.member,
-        role=address.role,
-        attention_class=AttentionClass.INPUT if request.wants_answer else AttentionClass.DECISION,
-        actions=_INPUT_ACTIONS if request.type == RequestType.INPUT else None,
-        payload={"type": request.type.lower()},
-        deadline=request.deadline,
-    )
-    request.change(item=item)

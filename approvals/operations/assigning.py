@@ -1,14 +1,19 @@
 """Handing a request to a member."""
 
+from django.db.models import Q
+
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.models import Member
 from accounts.permissions import Permission
 from accounts.queries import active_member
 from approvals.models import ApprovalRequest, RequestStatus
-from approvals.operations.requests import lock, locked_item_of, require_pending
+from approvals.operations.items import readdress_item_of
+from approvals.operations.requests import lock, require_pending
+from approvals.policy import policy_for
+from core.errors import Invalid
 from core.transactions import atomically
-from feed.operations.items import readdress_items
+from feed.models import ItemStatus
 
 
 @atomically
@@ -22,9 +27,18 @@ def assign_request(*, actor: Actor, request: ApprovalRequest, email: str | None)
 
 
 def release_requests_of(*, actor: Actor, member: Member) -> None:
-    """Return what a departing member had yet to decide to the queue."""
-    theirs = ApprovalRequest.objects.filter(assignee=member, status=RequestStatus.PENDING)
-    for request in theirs.select_for_update(no_key=True).order_by("id"):
+    """Return to the queue what a departing member had yet to decide, or to hear the end of.
+
+    Messages that were for them alone stay that way.
+    """
+    unfinished = (
+        Q(status=RequestStatus.PENDING)
+        | Q(item__status=ItemStatus.OPEN)
+        | Q(expires_at__isnull=False)
+        | Q(claimed_at__isnull=False, outcome_at=None)
+    )
+    theirs = ApprovalRequest.objects.filter(unfinished, assignee=member)
+    for request in theirs.select_for_update(no_key=True, of=["self"]).order_by("id"):
         hand_over(request, actor=actor, assignee=None)
 
 
@@ -35,7 +49,10 @@ def assignee_named(actor: Actor, email: str | None, *, field: str = "email") -> 
 
 def hand_over(request: ApprovalRequest, *, actor: Actor, assignee: Member | None) -> None:
     """The caller has checked the actor and locked the request."""
+    if assignee and not (policy := policy_for(request)).admits(assignee):
+        message = f"{assignee.email} could not decide this: it needs the {policy.role} role."
+        raise Invalid(message, field="email")
     request.change(assignee=assignee)
     verb = "assigned" if assignee else "unassigned"
     record_event(actor=actor, subject=request, verb=verb, to=assignee and assignee.email)
-    readdress_items(locked_item_of(request), member=assignee)
+    readdress_item_of(request)

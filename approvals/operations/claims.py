@@ -1,14 +1,14 @@
 """After an approval: one caller collects it and says how it went, or the feed hears otherwise."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from accounts.permissions import Permission
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
-from approvals.operations.requests import locked_item_of
+from approvals.operations.items import close_item_of, return_to_feed
+from approvals.operations.requests import record_request_event, require_revision
 from core.errors import Conflict
 from core.jobs import DUE_AT_ONCE
 from core.limits import NOTE_CHARACTERS
@@ -16,32 +16,44 @@ from core.masking import mask_secrets
 from core.text import checked_text, storable
 from core.transactions import atomically
 from core.wakeups import announce
-from feed.models import AttentionClass
-from feed.operations.deliveries import queue_deliveries
-from feed.operations.rows import bring_back, resolve, update
 
 TIME_TO_COLLECT = timedelta(minutes=5)
-_UNCOLLECTED = "Approved, not collected: "
+# An approval given just before the deadline can still be claimed for this long.
+TIME_TO_CLAIM = timedelta(seconds=30)
+
+
+def awaiting_claim(request: ApprovalRequest) -> dict[str, datetime | None]:
+    """The fields of a request that is approved now."""
+    if not request.is_claimable:
+        return {}
+    now = timezone.now()
+    return {
+        "expires_at": max(request.deadline or now, now + TIME_TO_CLAIM),
+        "collect_by": now + TIME_TO_COLLECT if request.type == RequestType.APPROVAL else None,
+    }
 
 
 @atomically
-def claim_request(*, actor: Actor, request: ApprovalRequest, claimant: str) -> ApprovalRequest:
+def claim_request(
+    *, actor: Actor, request: ApprovalRequest, claimant: str, revision: int | None = None
+) -> ApprovalRequest:
     """One approval allows one execution. Its claimant may ask again; anyone else is refused."""
     actor.require(Permission.RUN)
     checked_text(claimant, field="claimant", limit=255, required=True)
     request = request.locked()
-    if request.status != RequestStatus.APPROVED:
-        raise Conflict(f"Only an approved request can be claimed. This one is {request.status}.")
+    status = RequestStatus.EXPIRED if request.is_overdue else request.status
+    if status != RequestStatus.APPROVED:
+        raise Conflict(f"Only an approved request can be claimed. This one is {status}.")
     _require_asker(actor, request)
+    if revision is not None:
+        require_revision(request, revision)
     if request.claimed_at:
         _require_claimant(request, claimant)
         return request
-    was_given_up = request.type == RequestType.APPROVAL and request.collect_by is None
-    request.change(claimant=claimant, claimed_at=timezone.now(), collect_by=None)
-    record_event(actor=actor, subject=request, verb="collected", claimant=claimant)
-    for item in locked_item_of(request) if was_given_up else ():
-        update([item], title=item.title.removeprefix(_UNCOLLECTED))
-        resolve([item], actor=actor, action="collected")
+    if request.type == RequestType.APPROVAL and request.collect_by is None:
+        close_item_of(request, actor=actor, action="collected")
+    request.change(claimant=claimant, claimed_at=timezone.now(), collect_by=None, expires_at=None)
+    record_request_event(request, actor=actor, verb="collected", claimant=claimant)
     announce(f"feed:{actor.organisation_id}")
     return request
 
@@ -67,7 +79,9 @@ def report_outcome(
             raise Conflict("A different outcome has already been reported.")
         return request
     request.change(outcome_ok=ok, outcome_detail=detail, outcome_at=timezone.now())
-    record_event(actor=actor, subject=request, verb="done" if ok else "failed", detail=detail)
+    record_request_event(request, actor=actor, verb="done" if ok else "failed", detail=detail)
+    if not ok:
+        return_to_feed(request, "Approved, but it failed")
     announce(f"feed:{actor.organisation_id}")
     return request
 
@@ -75,26 +89,16 @@ def report_outcome(
 def return_uncollected() -> None:
     """Whoever approved believes that the work is under way. Tell them that it is not."""
     for request in ApprovalRequest.objects.filter(collect_by__lte=timezone.now())[:DUE_AT_ONCE]:
-        _return_to_feed(request)
+        _report_uncollected(request)
 
 
 @atomically
-def _return_to_feed(request: ApprovalRequest) -> None:
+def _report_uncollected(request: ApprovalRequest) -> None:
     request = request.locked()
-    if request.collect_by is None:
-        return
-    request.change(collect_by=None)
-    record_event(actor=Actor.system(request.brain), subject=request, verb="not collected")
-    for item in locked_item_of(request):
-        bring_back(
-            item,
-            title=_UNCOLLECTED + item.title,
-            attention_class=AttentionClass.REPAIR,
-            actions=[],
-            blocking=False,
-            deadline=None,
-        )
-        queue_deliveries(item, assignee=request.assignee)
+    if request.collect_by is not None:
+        request.change(collect_by=None)
+        record_request_event(request, actor=Actor.system(request.brain), verb="not collected")
+        return_to_feed(request, "Approved, not collected")
 
 
 def _require_asker(actor: Actor, request: ApprovalRequest) -> None:

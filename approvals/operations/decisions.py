@@ -1,24 +1,25 @@
 """Approving and rejecting. `engine.decisions` adds what follows from each type of request."""
 
+from collections.abc import Callable
 from typing import Any
 
-from django.utils import timezone
-
 from accounts.actor import Actor
-from accounts.events import record_event
-from accounts.models import Role
-from approvals.arguments import canonical, check_arguments, stored_json
-from approvals.models import ApprovalRequest, RequestStatus, RequestType
-from approvals.operations.claims import TIME_TO_COLLECT
+from accounts.models import Member, Role
+from approvals.arguments import as_logged, canonical, check_arguments, stored_json
+from approvals.models import ApprovalRequest, RequestStatus, RequestType, Signature
+from approvals.operations.claims import awaiting_claim
+from approvals.operations.items import locked_item_of
 from approvals.operations.requests import (
     close_request,
     lock,
-    locked_item_of,
+    record_request_event,
+    reopen_request,
     require_pending,
     require_revision,
+    require_stoppable,
     revise_request,
 )
-from approvals.policy import policy_for
+from approvals.policy import Policy, policy_for
 from core.errors import Conflict, Invalid
 from core.limits import NOTE_CHARACTERS
 from core.masking import mask_secrets
@@ -45,11 +46,21 @@ def approve_request(
 
 
 @atomically
+def edit_request(
+    *, actor: Actor, request: ApprovalRequest, revision: int | None, arguments: Any
+) -> ApprovalRequest:
+    """Change its arguments, and leave it waiting."""
+    request = _ready_for_decision(actor, request, revision, "")
+    _edit(actor, request, arguments)
+    return request
+
+
+@atomically
 def reject_request(
     *, actor: Actor, request: ApprovalRequest, revision: int | None = None, reason: str = ""
 ) -> ApprovalRequest:
-    """One refusal is enough, however many have signed."""
-    request = _ready_for_decision(actor, request, revision, reason)
+    """One refusal is enough, however many have signed, until the agent has claimed it."""
+    request = _ready_for_decision(actor, request, revision, reason, require_stoppable)
     close_request(request, actor=actor, status=RequestStatus.REJECTED, reason=reason)
     return request
 
@@ -58,34 +69,58 @@ def sign_request(request: ApprovalRequest, *, actor: Actor, note: str, verb: str
     """Add a signature to a locked, pending request. Once it has enough, it is approved."""
     policy = policy_for(request)
     policy.require_approver(actor)
-    earlier = list(request.current_signatures())
-    if any(signature.member_id == actor.id for signature in earlier):
+    signatures = policy.signatures()
+    if not any(signature.member_id == actor.id for signature in signatures):
+        signature = Signature(
+            request=request,
+            revision=request.revision,
+            member=actor.member,
+            name=actor.name,
+            note=note,
+        )
+        signatures.append(signature.insert())
+    elif len(signatures) < policy.people:
         raise Conflict("You have already approved this. It needs someone else's approval too.")
-    request.signatures.create(
-        revision=request.revision, member=actor.member, name=actor.name, note=note
-    )
-    if len(earlier) + 1 < policy.people:
-        _await_others(actor, request, note)
+    if len(signatures) < policy.people:
+        _await_others(actor, policy, note)
         return
-    is_call = request.type == RequestType.APPROVAL
+    # What is kept is what the approval rests on. The event log has the rest.
+    request.signatures.exclude(id__in=[each.id for each in signatures]).delete()
     close_request(
         request,
         actor=actor,
         status=RequestStatus.APPROVED,
-        reason="\n\n".join(filter(None, [*(each.note for each in earlier), note])),
+        reason="\n\n".join(each.note for each in signatures if each.note),
         verb=verb,
-        decided_by=" and ".join([*(each.name for each in earlier), actor.name]),
-        collect_by=timezone.now() + TIME_TO_COLLECT if is_call else None,
+        decided_by=" and ".join(each.name for each in signatures),
+        **awaiting_claim(request),
     )
 
 
+@atomically
+def void_signatures_of(*, actor: Actor, member: Member, because: str) -> None:
+    """Whatever they approved that has not been claimed waits for someone else."""
+    unclaimed = ApprovalRequest.objects.filter(
+        status=RequestStatus.APPROVED, expires_at__isnull=False, signatures__member=member
+    )
+    for request in map(lock, unclaimed.order_by("id")):
+        if request.is_revocable and not all(
+            map(policy_for(request).counts, request.signatures.all())
+        ):
+            reopen_request(request, actor=actor, because=because)
+
+
 def _ready_for_decision(
-    actor: Actor, request: ApprovalRequest, revision: int | None, reason: str
+    actor: Actor,
+    request: ApprovalRequest,
+    revision: int | None,
+    reason: str,
+    require_open: Callable[[ApprovalRequest], None] = require_pending,
 ) -> ApprovalRequest:
     checked_text(reason, field="reason", limit=NOTE_CHARACTERS)
     request = lock(request)
     policy_for(request).require_say(actor)
-    require_pending(request)
+    require_open(request)
     require_revision(request, revision)
     if request.type == RequestType.CREDENTIAL and mask_secrets(reason) != reason:
         raise Invalid("That looks like a secret. Give leave, never the value.", field="resolution")
@@ -104,16 +139,14 @@ def _edit(actor: Actor, request: ApprovalRequest, arguments: Any) -> None:
         raise Invalid("Give a JSON object.", field="arguments")
     check_arguments(arguments, request.schema)
     edited = canonical(arguments) != canonical(request.original_arguments)
-    voided = " and ".join(request.signed_by)
+    voided = " and ".join(policy_for(request).signed_by())
     revise_request(request, actor=actor, edited=edited, edited_json=text if edited else "")
-    record_event(
-        actor=actor, subject=request, verb="edited", revision=request.revision, voided=voided
-    )
+    record_request_event(request, actor=actor, verb="edited", was=as_logged(before), voided=voided)
 
 
-def _await_others(actor: Actor, request: ApprovalRequest, note: str) -> None:
-    record_event(actor=actor, subject=request, verb="signed", revision=request.revision, note=note)
-    item = locked_item_of(request)
+def _await_others(actor: Actor, policy: Policy, note: str) -> None:
+    record_request_event(policy.request, actor=actor, verb="signed", note=note)
+    item = locked_item_of(policy.request)
     mark_unread_for_all(item, but=actor.member)
     if actor.member:
-        widen_items(item, member=actor.member, role=Role.MANAGER)
+        widen_items(item, member=actor.member, role=Role.highest([policy.role, Role.MANAGER]))

@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from approvals.models import ApprovalRequest, RequestStatus
-from approvals.operations.requests import locked_item_of
+from approvals.operations.items import locked_item_of
 from feed.operations.rows import update
 from feed.operations.tallies import changing
 
@@ -27,7 +27,7 @@ def earlier_answer(actor: Actor, call_digest: str) -> dict[str, Any]:
     )
     if not call_digest or not (earlier := rejections.last()):
         return {}
-    answer = ("status", "reason", "decided_by", "decided_at")
+    answer = ("status", "reason", "decided_by", "decided_at", "expires_at")
     return {"repeat_of": earlier} | {name: getattr(earlier, name) for name in answer}
 
 

@@ -1,6 +1,5 @@
 """How a request changes and ends, short of a decision."""
 
-from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -9,18 +8,19 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.events import record_event
 from accounts.permissions import Permission
+from approvals.arguments import as_logged
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
+from approvals.operations.items import ask_again, close_item_of, locked_item_of, return_to_feed
 from core.errors import Conflict, Forbidden
 from core.jobs import DUE_AT_ONCE
 from core.transactions import atomically
 from core.wakeups import announce
-from feed.models import Item
 from feed.operations.items import mark_unread_for_all
-from feed.operations.rows import locked, resolve
 from workflows.models import Run
 from workflows.operations.runs import wake_runs_waiting_on
 
 NOBODY_ANSWERED = "Nobody answered before the deadline."
+NOBODY_CLAIMED = "It was approved, but the agent did not claim it before the deadline."
 
 
 def lock(request: ApprovalRequest) -> ApprovalRequest:
@@ -33,25 +33,42 @@ def lock(request: ApprovalRequest) -> ApprovalRequest:
 def require_pending(request: ApprovalRequest) -> None:
     """Refuse whoever comes second, and tell them who came first."""
     if request.is_overdue or request.status == RequestStatus.EXPIRED:
-        raise Conflict(f"This request has expired. {NOBODY_ANSWERED}")
+        cause = _why_it_expires(request) if request.is_overdue else request.reason
+        raise Conflict(f"This request has expired. {cause}")
     if not request.is_pending:
+        claimed = ", and the agent has claimed it" if request.claimed_at else ""
         reason = f": {request.reason}" if request.reason else "."
         verb = request.status.lower()
-        raise Conflict(f"This request was already {verb} by {request.decided_by}{reason}")
+        raise Conflict(f"This request was already {verb} by {request.decided_by}{claimed}{reason}")
+
+
+def require_stoppable(request: ApprovalRequest) -> None:
+    """An approval can be taken back until it is claimed."""
+    if request.is_overdue or not request.is_revocable:
+        require_pending(request)
 
 
 def require_revision(request: ApprovalRequest, seen: int | None) -> None:
-    if seen not in (None, request.revision):
-        subject = f"Task {request.reference}" if request.is_task else "This request"
-        raise Conflict(
-            f"{subject} has changed: it is at revision {request.revision}, not {seen}. "
-            "Read it again before you decide."
-        )
+    """A caller who names no revision may have read any, so there must have been only one."""
+    if (1 if seen is None else seen) == request.revision:
+        return
+    subject = f"Task {request.reference}" if request.is_task else "This request"
+    given = "and you named none" if seen is None else f"not {seen}"
+    raise Conflict(
+        f"{subject} has changed: it is at revision {request.revision}, {given}. "
+        "Read it again, and decide on the revision that you read."
+    )
 
 
-def locked_item_of(request: ApprovalRequest) -> list[Item]:
-    """Its item, if it has one. Lock the request first."""
-    return locked(Item.objects.filter(pk=request.item_id)) if request.item_id else []
+def record_request_event(
+    request: ApprovalRequest, *, actor: Actor, verb: str, **detail: Any
+) -> None:
+    """With what was asked at that moment, so that each row of the log can be read by itself."""
+    asked = {"key": request.key, "tool": request.tool, "credential": request.credential}
+    if request.arguments is not None:
+        asked["arguments"] = as_logged(request.arguments)
+    detail = {"revision": request.revision} | ({} if request.is_task else asked) | detail
+    record_event(actor=actor, subject=request, verb=verb, **detail)
 
 
 def revise_request(request: ApprovalRequest, *, actor: Actor, **values: Any) -> None:
@@ -71,20 +88,34 @@ def close_request(
     action: str = "",
     **values: Any,
 ) -> None:
-    """End a locked, pending request, close its item and wake whoever waits.
+    """End a locked request, close its item and wake whoever waits.
 
     The event log says `verb` and the item `action`, where the status is not the word for it.
     """
-    decided = {"decided_by": actor.name, "decided_at": timezone.now()}
-    request.change(status=status, reason=reason, **decided | values)
+    ended = {"decided_at": timezone.now(), "expires_at": None, "collect_by": None}
+    request.change(status=status, reason=reason, **{"decided_by": actor.name} | ended | values)
     verb = verb or status.lower()
     words = {"note" if status == RequestStatus.APPROVED else "reason": reason}
-    record_event(actor=actor, subject=request, verb=verb, revision=request.revision, **words)
-    resolve(locked_item_of(request), actor=actor, action=action or verb.replace(" ", "_"))
+    record_request_event(request, actor=actor, verb=verb, **words)
+    close_item_of(request, actor=actor, action=action or verb.replace(" ", "_"))
     if request.parks_run:
         wake_runs_waiting_on(request.id)
     if not request.is_task:
         announce(f"request:{request.id}")
+
+
+def reopen_request(request: ApprovalRequest, *, actor: Actor, because: str) -> None:
+    """Take back a locked approval that nobody has claimed, and ask for it again."""
+    request.change(
+        status=RequestStatus.PENDING,
+        reason="",
+        decided_by="",
+        decided_at=None,
+        collect_by=None,
+        expires_at=request.deadline,
+    )
+    record_request_event(request, actor=actor, verb="reopened", because=because)
+    ask_again(request)
 
 
 def expire_if_overdue(request: ApprovalRequest) -> ApprovalRequest:
@@ -93,22 +124,8 @@ def expire_if_overdue(request: ApprovalRequest) -> ApprovalRequest:
 
 
 def expire_overdue(requests: QuerySet[ApprovalRequest]) -> None:
-    for request in _overdue(requests, timezone.now())[:DUE_AT_ONCE]:
+    for request in _overdue(requests).order_by("expires_at")[:DUE_AT_ONCE]:
         _expire(request)
-
-
-def _overdue(requests: QuerySet[ApprovalRequest], now: datetime) -> QuerySet[ApprovalRequest]:
-    overdue = requests.filter(status=RequestStatus.PENDING, deadline__lte=now)
-    return overdue.order_by("deadline")
-
-
-@atomically
-def _expire(request: ApprovalRequest) -> ApprovalRequest:
-    request = lock(request)
-    if request.is_overdue:
-        system = Actor.system(request.brain)
-        close_request(request, actor=system, status=RequestStatus.EXPIRED, reason=NOBODY_ANSWERED)
-    return request
 
 
 @atomically
@@ -120,7 +137,7 @@ def withdraw_request(*, actor: Actor, request: ApprovalRequest) -> ApprovalReque
         raise Forbidden("One of the brain's own runs asked this, so only a person may end it.")
     request = lock(request)
     if request.status != RequestStatus.WITHDRAWN:
-        require_pending(request)
+        require_stoppable(request)
         close_request(request, actor=actor, status=RequestStatus.WITHDRAWN)
     return request
 
@@ -129,13 +146,37 @@ def withdraw_request(*, actor: Actor, request: ApprovalRequest) -> ApprovalReque
 def withdraw_requests_of(*, actor: Actor, run: Run) -> None:
     """The run has ended. What it proposed outlives it, unless it was cancelled."""
     ended = Q(run=run) if run.cancelled else Q(run=run, parks_run=True)
-    pending = ApprovalRequest.objects.filter(ended, status=RequestStatus.PENDING)
-    for request in pending.select_for_update(no_key=True).order_by("id"):
+    unused = Q(status=RequestStatus.PENDING) | Q(expires_at__isnull=False)
+    requests = ApprovalRequest.objects.filter(ended, unused)
+    for request in requests.select_for_update(no_key=True).order_by("id"):
         close_request(request, actor=actor, status=RequestStatus.WITHDRAWN, reason="Its run ended.")
 
 
 def catch_up_with_deadlines(actor: Actor) -> None:
     """So that the feed offers nothing that has expired, even while no worker is running."""
     # Asked of every organisation first, which is cheap enough to do before each count of the feed.
-    if _overdue(ApprovalRequest.objects.all(), timezone.now()).exists():
+    if _overdue(ApprovalRequest.objects.all()).exists():
         expire_overdue(ApprovalRequest.objects.visible_to(actor))
+
+
+def _overdue(requests: QuerySet[ApprovalRequest]) -> QuerySet[ApprovalRequest]:
+    return requests.filter(expires_at__lte=timezone.now())
+
+
+@atomically
+def _expire(request: ApprovalRequest) -> ApprovalRequest:
+    request = lock(request)
+    if not request.is_overdue:
+        return request
+    # Whoever has put "not collected" away already knows that nothing was done.
+    is_news = request.collect_by or any(item.is_open for item in locked_item_of(request))
+    headline = "Expired unanswered" if request.is_pending else "Approved, but it lapsed"
+    system, reason = Actor.system(request.brain), _why_it_expires(request)
+    close_request(request, actor=system, status=RequestStatus.EXPIRED, reason=reason)
+    if is_news:
+        return_to_feed(request, headline)
+    return request
+
+
+def _why_it_expires(request: ApprovalRequest) -> str:
+    return NOBODY_ANSWERED if request.is_pending else NOBODY_CLAIMED

@@ -1,4 +1,4 @@
-"""Whether a request for a credential needs someone other than the brain's owner."""
+"""Whether a request for a credential needs two managers, neither of them the brain's owner."""
 
 from dataclasses import dataclass
 from uuid import UUID
@@ -29,8 +29,8 @@ class SecondApprover:
             return "the credential is at level 4"
         return "the organisation asks for one" if self.by_workspace else ""
 
-    def bars(self, actor: Actor) -> bool:
-        return self.required and actor.id == self.owner_id
+    def bars(self, member_id: UUID | None) -> bool:
+        return self.required and member_id == self.owner_id
 
 
 def credentials_of(actor: Actor) -> QuerySet[Credential]:

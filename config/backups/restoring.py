@@ -22,6 +22,7 @@ from config.backups.archive import FORMAT, MANIFEST, Manifest, file_of, tables_o
 from config.migrating import Key, schema_as_of
 from core.encryption import is_encrypted_under, reencrypt
 from core.errors import Conflict, Invalid
+from engine.restoring import hold_restored_work
 
 _BYTES_AT_ONCE = 1 << 20
 _ENCRYPTED_TEXT = re.compile(r'(?<=")gAAAA[\w=-]+(?=")')
@@ -37,7 +38,7 @@ def restore_backup(path: Path) -> Manifest:
                     "This instance already has members or brains. Restore into an empty one: "
                     "a new SIGNALBOX_DATA folder or a new PostgreSQL database."
                 )
-            with schema_as_of(_migrations_of(manifest)) as apps:
+            with schema_as_of(_migrations_of(manifest), then=hold_restored_work) as apps:
                 _load(archive, manifest, apps, translate)
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "PRAGMA optimize")

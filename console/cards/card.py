@@ -104,7 +104,7 @@ class ShownCard:
 
     @property
     def needs_someone_else(self) -> bool:
-        return bool(self.second_approver and self.second_approver.bars(self.actor))
+        return bool(self.second_approver and self.second_approver.bars(self.actor.id))
 
     @cached_property
     def obstacle(self) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
+from approvals.policy import policy_for
 from feed.models import Item
 from inbox.models import Task, TaskStatus
 from workflows.models import Run, RunStatus
@@ -71,7 +72,7 @@ def status_of_item(item: Item) -> CardStatus:
 
 
 def _waiting(request: ApprovalRequest, reason: str) -> CardStatus:
-    signed_by = " and ".join(request.signed_by)
+    signed_by = " and ".join(policy_for(request).signed_by())
     summary = f"Signed by {signed_by}. Someone else must approve it too." if signed_by else reason
     return CardStatus(summary, "orange" if signed_by else "grey")
 

@@ -66,7 +66,7 @@ def decision_of(request: ApprovalRequest) -> dict[str, Any]:
         "status": (task_of(request) or request).status,
         "revision": request.revision,
         "decided_by": request.decided_by or None,
-        "signed_by": request.signed_by,
+        "signed_by": policy_for(request).signed_by(),
     }
 
 
@@ -75,7 +75,7 @@ def _state_of_task(task: Task) -> dict[str, Any]:
 
 
 def _state_of_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
-    run = run_of(request)
+    run, policy = run_of(request), policy_for(request)
     return {
         "progress": request.progress,
         "tool": request.tool or None,
@@ -86,7 +86,13 @@ def _state_of_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
         "edited": request.edited,
         "diff": (request.proposal or {}).get("diff"),
         "credential": request.credential or None,
-        "approvers": request.approvers,
+        "approvers": policy.people,
+        "role": policy.role,
+        "revocable": request.is_revocable,
+        "restored": request.is_restored,
+        "notes": [
+            {"by": each.name, "note": each.note} for each in policy.signatures() if each.note
+        ],
         "reason": request.reason or None,
         "outcome": request.outcome,
         "run_id": run and str(run.id),

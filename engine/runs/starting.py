@@ -54,6 +54,7 @@ def request_run(
         origin=origin,
         input=checked_text(message, field="input_message", limit=limits.TEXT_CHARACTERS),
         variables=dict(variables or {}),
+        caused_by=list(actor.cause.trees),
         callback_url=checked_text(callback_url, field="callback_url", limit=_URL_CHARACTERS),
         encrypted_caller_jwt=encrypt(caller_jwt) if caller_jwt else "",
     )

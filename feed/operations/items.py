@@ -13,7 +13,7 @@ from core.limits import TITLE_CHARACTERS
 from core.masking import mask_secrets
 from core.text import storable, storable_json
 from core.transactions import atomically
-from feed.audiences import EVERYONE, audience_of
+from feed.audiences import audience_of
 from feed.models import Action, AttentionClass, Item, ItemStatus, Priority, Read
 from feed.operations.deliveries import queue_deliveries
 from feed.operations.rows import bring_back, locked, resolve, update
@@ -57,7 +57,7 @@ def raise_item(
         organisation_id=brain.organisation_id,
         kind=kind,
         source_id=source_id,
-        title=_as_title(title),
+        title=as_title(title),
         body=_as_body(body),
         payload=storable_json(dict(payload or {})),
         sender_type=sender_type,
@@ -90,16 +90,16 @@ def close_items(*, actor: Actor, brain_id: UUID, source_id: str, action: str) ->
     resolve(locked(items), actor=actor, action=action)
 
 
-def readdress_items(items: Sequence[Item], *, member: Member | None) -> None:
-    """Hand the locked items that are open to a member, who is told, or back to everyone."""
-    audience = audience_of(member)
-    items = [item for item in items if item.is_open and item.audience != audience]
+def readdress_items(items: Sequence[Item], *, member: Member | None, role: str = "") -> None:
+    """Hand the locked items to a member, who is told, or else back to a role or to everyone."""
+    audience = audience_of(member, role)
+    items = [item for item in items if item.audience != audience]
     mark_unread_for_all(items)
     with changing(items):
         user_id = member.user_id if member else None
-        update(items, audience=audience, target_user_id=user_id, target_role="")
-    if member:
-        for item in items:
+        update(items, audience=audience, target_user_id=user_id, target_role="" if member else role)
+    for item in items:
+        if member and item.is_open:
             queue_deliveries(item, assignee=member, only_assignee=True)
 
 
@@ -121,18 +121,6 @@ def mark_unread_for_all(items: Sequence[Item], *, but: Member | None = None) -> 
 
 def reword_items(items: Sequence[Item], *, body: str, payload: Mapping[str, Any]) -> None:
     update(items, body=_as_body(body), payload=storable_json(dict(payload)))
-
-
-@atomically
-def release_items_of(member: Member) -> None:
-    """Return a departing member's open items to everyone."""
-    theirs = Item.objects.filter(
-        organisation_id=member.organisation_id, audience=audience_of(member), status=ItemStatus.OPEN
-    )
-    items = locked(theirs)
-    with changing(items):
-        # Everyone may already have a row for the same thread.
-        update(items, audience=EVERYONE, target_user_id=None, thread_key=None)
 
 
 def _raise_in_thread(latest: Item, thread_key: str, member: Member | None) -> Item:
@@ -169,6 +157,6 @@ def _as_body(text: str) -> str:
     return mask_secrets(storable(text))
 
 
-def _as_title(text: str) -> str:
+def as_title(text: str) -> str:
     title = " ".join(_as_body(text).split())
     return title if len(title) <= TITLE_CHARACTERS else f"{title[: TITLE_CHARACTERS - 1]}…"

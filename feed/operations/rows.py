@@ -36,14 +36,17 @@ def resolve(items: Sequence[Item], *, actor: Actor, action: str) -> None:
     """Close those of the locked items that are open. The others keep who closed them and how."""
     still_open = [item for item in items if item.is_open]
     with changing(still_open):
-        update(
-            still_open,
-            status=ItemStatus.RESOLVED,
-            resolved_at=timezone.now(),
-            resolved_by_user_id=actor.member.user_id if actor.member else None,
-            resolved_by_name=actor.name,
-            resolved_action=action,
-        )
+        update(still_open, **resolved_by(actor, action))
+
+
+def resolved_by(actor: Actor, action: str) -> dict[str, Any]:
+    return {
+        "status": ItemStatus.RESOLVED,
+        "resolved_at": timezone.now(),
+        "resolved_by_user_id": actor.member.user_id if actor.member else None,
+        "resolved_by_name": actor.name,
+        "resolved_action": action,
+    }
 
 
 def keep_receipt(item: Item, receipt: Mapping[str, Any]) -> None:

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from approvals.operations.requests import locked_item_of, require_revision, revise_request
+from approvals.operations.items import locked_item_of
+from approvals.operations.requests import require_revision, revise_request
 from core.errors import Conflict
 from core.wakeups import announce
 from feed.models import AttentionClass, ItemKind
@@ -60,10 +61,11 @@ def revise_waiting(*, actor: Actor, tasks: QuerySet[Task], because: str) -> None
 
 
 def require_waiting(task: Task, *, revision: int | None = None) -> None:
-    """Refuse if someone got there first, or the task is no longer what the caller saw."""
+    """Refuse if someone got there first, or the caller names a revision that has passed."""
     if not task.is_waiting:
         raise Conflict(status_sentence(task))
-    require_revision(task.request, revision)
+    if revision is not None:
+        require_revision(task.request, revision)
 
 
 def status_sentence(task: Task) -> str:

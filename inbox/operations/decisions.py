@@ -4,7 +4,7 @@ from accounts.actor import Actor
 from accounts.events import record_event
 from approvals.models import RequestStatus
 from approvals.operations.decisions import sign_request
-from approvals.operations.requests import close_request
+from approvals.operations.requests import close_request, require_revision
 from approvals.policy import policy_for
 from brains import WorkflowSpec
 from core import limits
@@ -21,6 +21,8 @@ def why_it_must_wait(task: Task, spec: WorkflowSpec | None) -> str | None:
     """None if the task may run by itself."""
     if task.workflow is None:
         return "It has no workflow, so it is for a person to do."
+    if task.request.is_restored:
+        return "It was restored from a backup."
     code = task.workflow.code
     if spec is None:
         return f"{code} has been retired."
@@ -40,15 +42,17 @@ def sign_task(*, actor: Actor, task: Task, note: str, verb: str = "") -> None:
     """Sign a locked task's request. The signers' notes are its expert opinion."""
     note = _checked_note(note, field="expert_opinion")
     sign_request(task.request, actor=actor, note=note, verb=verb)
-    if note:
-        notes = task.request.current_signatures().exclude(note="").values_list("note", flat=True)
+    if note or task.expert_opinion:
+        notes = [each.note for each in policy_for(task.request).signatures() if each.note]
         change_task(task, expert_opinion="\n\n".join(notes))
 
 
 @atomically
 def hold_task(*, actor: Actor, task: Task) -> Task:
     """Ask for approval of a task that the engine has not yet routed."""
-    task = _ready_for_decision(actor, task)
+    task = task.locked()
+    policy_for(task.request).require_say(actor)
+    require_waiting(task)
     if task.status == TaskStatus.PENDING:
         ask_for_approval(actor=actor, task=task, reason=f"{actor.name} asked for approval.")
     return task
@@ -92,10 +96,11 @@ def settle_task_of(*, actor: Actor, run: Run) -> None:
         wake_runs_waiting_on(task.id)
 
 
-def _ready_for_decision(actor: Actor, task: Task, revision: int | None = None) -> Task:
+def _ready_for_decision(actor: Actor, task: Task, revision: int | None) -> Task:
     task = task.locked()
     policy_for(task.request).require_say(actor)
-    require_waiting(task, revision=revision)
+    require_waiting(task)
+    require_revision(task.request, revision)
     return task
 
 

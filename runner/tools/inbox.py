@@ -130,13 +130,23 @@ class TaskChange(Arguments):
     inbox_task_reference: Reference = Field(description="The task's 8-character reference.")
     status: str | None = Field(None, description="RUNNING approves it; CANCELLED cancels it.")
     action: str | None = Field(None, description="New instructions, while it still waits.")
+    revision: int | None = Field(
+        None,
+        description="To approve a task that has changed: the revision that get_inbox_entry showed.",
+    )
 
 
 def update_inbox_task(call: ToolCall, given: TaskChange) -> str | Waiting:
     if given.status is None and given.action is None:
         raise Invalid("Give status, action or both.")
     before = find_task(call.actor, given.inbox_task_reference)
-    task = update_task(actor=call.actor, task=before, status=given.status, action=given.action)
+    task = update_task(
+        actor=call.actor,
+        task=before,
+        status=given.status,
+        action=given.action,
+        revision=given.revision,
+    )
     if before.is_waiting and task.status == TaskStatus.RUNNING:
         return Waiting("task", task.id)
     return f"Inbox task '{task.reference}' updated. Status: {task.status}."
@@ -153,6 +163,7 @@ def task_outcome(task_id: UUID) -> str:
 def _task_in_markdown(task: Task) -> str:
     details = {
         "status": task.status,
+        "revision": str(task.revision) if task.revision > 1 else "",
         "workflow": task.workflow_code or "none",
         "assigned to": task.assignee.email if task.assignee else "",
         "action": task.action,

@@ -3,8 +3,10 @@
 import pytest
 from django.utils import timezone
 
+from accounts.actor import Actor
 from accounts.models import Event
 from approvals.models import ApprovalRequest
+from approvals.operations.credentials import set_credential
 from inbox.models import Task
 from tests.support.declarations import tool, with_manifests
 from tests.support.feeds import refusal
@@ -124,8 +126,9 @@ def test_taking_over_a_called_workflow_with_no_task_stops_its_caller_too(
     ("action", "told"), [("approve", "allowed the use of stripe. Once"), ("reject", "reason: Once")]
 )
 def test_an_escalation_parks_the_run_until_it_is_resolved(
-    run_with, manager, model, work, action, told
+    run_with, manager, owner, model, work, action, told
 ):
+    set_credential(actor=Actor.of_member(owner), name="stripe", level=2)
     run_with(call("escalate", title="May I?", type="credential", credential="stripe"), say("OK"))
 
     manager.resolve(manager.only(kind="escalation")["source_id"], action, resolution="Once")
@@ -137,7 +140,7 @@ def test_an_escalation_parks_the_run_until_it_is_resolved(
 
 def test_a_run_hears_that_nobody_answered(run_with, model, work):
     run_with(call("escalate", title="Which?"), say("I will leave it."))
-    ApprovalRequest.objects.update(deadline=timezone.now())
+    ApprovalRequest.objects.update(expires_at=timezone.now())
 
     sweep("expire waitpoints")
     work()

@@ -111,38 +111,36 @@ def test_arguments_that_cannot_be_kept_exactly_are_refused(api, arguments):
 
 def test_a_deadline_holds_with_no_worker_and_is_blamed_on_nobody(manager, ask, heard):
     decided, read, listed = ask(), ask(), ask()
-    move_to_the_past("deadline")
+    move_to_the_past("expires_at")
 
     assert "expired" in refusal(manager.approve(decided), 409)
     answer = heard(read)
     assert (answer["status"], answer["decidedBy"]) == ("EXPIRED", "Signalbox")
     assert "Nobody answered" in answer["reason"]
-    rows = manager.rows()
-    assert {(row["resolved_action"], row["resolved_by_user_id"]) for row in rows} == {
-        ("expired", None)
-    }
+    assert manager.titles(state="active") == ["Expired unanswered: Refund order 7"] * 3
     assert Event.objects.get(subject_id=listed, verb="expired").actor_kind == "system"
 
 
 def test_the_worker_expires_what_nobody_looks_at(ask):
     ask()
-    move_to_the_past("deadline")
+    move_to_the_past("expires_at")
 
     sweep("expire waitpoints")
 
     assert ApprovalRequest.objects.get().status == "EXPIRED"
 
 
-def test_the_badge_counts_nothing_that_has_expired_even_with_no_worker(manager, ask):
+def test_the_badge_hears_of_an_expiry_even_with_no_worker(manager, ask):
     ask()
-    move_to_the_past("deadline")
+    manager.mark(manager.only()["id"], "read")
+    move_to_the_past("expires_at")
 
-    assert manager.badge() == 0
+    assert manager.badge() == 1
 
 
 def test_a_withdrawn_request_leaves_the_feed_and_cannot_be_decided(api, manager, ask):
     source, decided = ask(), ask()
-    manager.approve(decided)
+    manager.reject(decided)
 
     assert api.delete(f"/waitpoints/{source}").json()["status"] == "WITHDRAWN"
     assert api.delete(f"/waitpoints/{source}").status_code == 200

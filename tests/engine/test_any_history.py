@@ -36,7 +36,10 @@ MAY_BECOME = {
         "AWAITING_APPROVAL": {"RUNNING", *ENDINGS},
         "RUNNING": ENDINGS,
     },
-    ApprovalRequest: {"PENDING": {"APPROVED", "REJECTED", "EXPIRED", "WITHDRAWN"}},
+    ApprovalRequest: {
+        "PENDING": {"APPROVED", "REJECTED", "EXPIRED", "WITHDRAWN"},
+        "APPROVED": {"REJECTED", "EXPIRED", "WITHDRAWN"},
+    },
 }
 
 picks = st.integers(0, 5)
@@ -173,7 +176,7 @@ class History(RuleBasedStateMachine):
     def give_up(self, pick, is_overdue):
         waitpoint = nth(ApprovalRequest, pick)
         if is_overdue:
-            waitpoint.change(deadline=timezone.now())
+            waitpoint.change(expires_at=waitpoint.expires_at and timezone.now())
             sweep()
         else:
             self.call("plain key", "delete", f"/waitpoints/{waitpoint.id}")
@@ -253,7 +256,7 @@ class History(RuleBasedStateMachine):
     def each_live_decision_has_exactly_one_open_item(self):
         tasks = Task.objects.filter(status="AWAITING_APPROVAL").values_list("reference", flat=True)
         waitpoints = rows_of(ApprovalRequest).filter(status="PENDING").values_list("id", flat=True)
-        items = Item.objects.filter(kind="waitpoint", status="open")
+        items = Item.objects.filter(attention_class="decision", status="open")
         assert Counter(items.values_list("source_id", flat=True)) == Counter(
             map(str, [*tasks, *waitpoints])
         )

@@ -82,7 +82,6 @@ def do_something(dice, brain, members):
             ),
             lambda: with_locked(items.readdress_items, member=dice.choice([member, None])),
             lambda: with_locked(items.mark_unread_for_all),
-            lambda: items.release_items_of(member),
             undo,
         ]
     )()

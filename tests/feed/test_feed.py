@@ -204,14 +204,14 @@ def test_an_archive_can_be_undone_but_a_decision_cannot(manager, tell, ask):
         reopen(actor=actor, item_id=decision)
 
 
-def test_a_deactivated_members_open_items_return_to_everyone(manager, colleague, owner, ask, tell):
+def test_a_deactivated_members_decisions_return_to_everyone(manager, colleague, owner, ask, tell):
     tell("To all", threadKey="stock")
     tell("To one", threadKey="stock", assignedTo=colleague.email)
     ask(assignedTo=colleague.email)
 
     deactivate_member(actor=Actor.of_member(owner), member=colleague.member)
 
-    assert manager.titles() == ["Refund order 7", "To one", "To all"]
+    assert manager.titles() == ["Refund order 7", "To all"]
 
 
 def test_secrets_are_masked_in_titles_and_bodies(manager, tell, ask):
