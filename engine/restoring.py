@@ -29,7 +29,8 @@ def hold_restored_work() -> None:
     waiting.update(is_restored=True)
     under_way = Q(execution__ready_at__isnull=False) | Q(execution__worker__isnull=False)
     for run in Run.objects.filter(under_way).select_related("brain", "workflow", "execution"):
-        if not (_only_grades(run) or waiting.filter(id=run.execution.waiting_id).exists()):
+        awaited = run.execution.waiting_id
+        if not (_only_grades(run) or (awaited and waiting.filter(id=awaited).exists())):
             _hold(run)
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 
-from feed.models import DECISION_KINDS, Item, ItemStatus
+from feed.models import DECISION_KINDS, AttentionClass, Item, ItemStatus
 from worker.heartbeats import live_workers
 from worker.models import Heartbeat
 from workflows.models import Execution
@@ -22,9 +22,10 @@ class Gauge:
 
 def gauges() -> list[Gauge]:
     queue = ready_executions().aggregate(count=Count("*"), oldest=Min("ready_at"))
-    decisions = Item.objects.filter(status=ItemStatus.OPEN, kind__in=DECISION_KINDS).aggregate(
-        count=Count("*"), oldest=Min("created_at")
+    asking = Item.objects.filter(status=ItemStatus.OPEN, kind__in=DECISION_KINDS).exclude(
+        attention_class=AttentionClass.REPAIR
     )
+    decisions = asking.aggregate(count=Count("*"), oldest=Min("created_at"))
     last_beat = Heartbeat.objects.aggregate(at=Max("beat_at"))["at"]
     return [
         Gauge("queue_depth", "Runs that are ready and wait for a worker.", queue["count"]),

@@ -15,7 +15,7 @@ class AddressedSerializer(OptionsSerializer):
     title = Text()
     body = optional_text(help_text="Markdown.")
     assignedTo = optional_text(source="assigned_to", help_text="A member's email.")
-    role = optional_text(help_text="A role; those above it see it too.")
+    role = optional_text(help_text="The lowest role that sees it, and may decide it.")
 
 
 class AskingSerializer(AddressedSerializer):
@@ -50,6 +50,7 @@ class NewMessageSerializer(AddressedSerializer):
 
 class ClaimSerializer(BodySerializer):
     claimant = Text(help_text="A name that no other caller uses.")
+    revision = WholeNumber(required=False, allow_null=True, help_text="The one that was approved.")
 
 
 class ReportSerializer(OptionsSerializer):

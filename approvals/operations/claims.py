@@ -1,6 +1,7 @@
 """After an approval: one caller collects it and says how it went, or the feed hears otherwise."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import Any
 
 from django.utils import timezone
 
@@ -22,7 +23,7 @@ TIME_TO_COLLECT = timedelta(minutes=5)
 TIME_TO_CLAIM = timedelta(seconds=30)
 
 
-def awaiting_claim(request: ApprovalRequest) -> dict[str, datetime | None]:
+def awaiting_claim(request: ApprovalRequest) -> dict[str, Any]:
     """The fields of a request that is approved now."""
     if not request.is_claimable:
         return {}

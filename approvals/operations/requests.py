@@ -53,10 +53,10 @@ def require_revision(request: ApprovalRequest, seen: int | None) -> None:
     if (1 if seen is None else seen) == request.revision:
         return
     subject = f"Task {request.reference}" if request.is_task else "This request"
-    given = "and you named none" if seen is None else f"not {seen}"
+    given = "and you named no revision" if seen is None else f"not {seen}"
     raise Conflict(
         f"{subject} has changed: it is at revision {request.revision}, {given}. "
-        "Read it again, and decide on the revision that you read."
+        "Read it again before you decide."
     )
 
 

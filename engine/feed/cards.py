@@ -41,7 +41,7 @@ class Card:
             return payload
         task = task_of(self.request)
         details = _state_of_task(task) if task else _state_of_waitpoint(self.request)
-        return payload | details | decision_of(self.request)
+        return payload | details | _terms_of(self.request) | decision_of(self.request)
 
 
 def card_of(*, actor: Actor, item_id: UUID | str) -> Card:
@@ -70,12 +70,25 @@ def decision_of(request: ApprovalRequest) -> dict[str, Any]:
     }
 
 
+def _terms_of(request: ApprovalRequest) -> dict[str, Any]:
+    policy = policy_for(request)
+    return {
+        "approvers": policy.people,
+        "role": policy.role,
+        "notes": [
+            {"by": each.name, "note": each.note} for each in policy.signatures() if each.note
+        ],
+        "revocable": request.is_revocable,
+        "restored": request.is_restored,
+    }
+
+
 def _state_of_task(task: Task) -> dict[str, Any]:
     return {"arguments": {"action": task.action}, "editable": True}
 
 
 def _state_of_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
-    run, policy = run_of(request), policy_for(request)
+    run = run_of(request)
     return {
         "progress": request.progress,
         "tool": request.tool or None,
@@ -86,13 +99,6 @@ def _state_of_waitpoint(request: ApprovalRequest) -> dict[str, Any]:
         "edited": request.edited,
         "diff": (request.proposal or {}).get("diff"),
         "credential": request.credential or None,
-        "approvers": policy.people,
-        "role": policy.role,
-        "revocable": request.is_revocable,
-        "restored": request.is_restored,
-        "notes": [
-            {"by": each.name, "note": each.note} for each in policy.signatures() if each.note
-        ],
         "reason": request.reason or None,
         "outcome": request.outcome,
         "run_id": run and str(run.id),

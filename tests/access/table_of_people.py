@@ -33,6 +33,7 @@ PEOPLES_API = [
     Rule("GET /api/v1/waitpoints/{waitpoint}", VIEWERS),
     Rule("POST /api/v1/waitpoints/{waitpoint}/approve", MANAGERS),
     Rule("POST /api/v1/waitpoints/{waitpoint}/reject", MANAGERS),
+    Rule("POST /api/v1/waitpoints/{task}/edit", MANAGERS, {"arguments": {"action": "Other"}}),
     Rule("POST /api/v1/waitpoints/{task}/approve", MANAGERS),
     Rule("POST /api/v1/waitpoints/{task}/reject", MANAGERS),
     Rule("POST /api/v1/waitpoints/{members_waitpoint}/approve", MEMBERS),

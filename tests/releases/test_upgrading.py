@@ -3,12 +3,15 @@
 import json
 import subprocess
 import tarfile
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from django.db import IntegrityError, connection
 from django.utils.html import strip_tags
 
 from accounts.models import Brain, Event
+from config.backups.restoring import restore_backup
 from tests.releases.history import ODD_ARGUMENTS
 from tests.releases.instance import FOLDER, Instance, agent, email_of, put_clock_back
 from tests.support.main_job import output_of
@@ -37,8 +40,14 @@ def from_a_backup(release, server):
     """Of the other database, and so under another secret key too."""
     other = "postgresql" if connection.vendor == "sqlite" else "sqlite"
     record = unpack(release, other, server.folder / "old")
-    output_of(server, "restore", server.folder / "old" / "backup.zip")
+    server.call(f"{__name__}.restore_as_it_was", file=str(server.folder / "old" / "backup.zip"))
     return record
+
+
+def restore_as_it_was(file):
+    """Holding its work for a person would change the answers, so that has a test of its own."""
+    with mock.patch("config.backups.restoring.hold_restored_work"):
+        restore_backup(Path(file))
 
 
 class Upgraded(Instance):
@@ -87,7 +96,7 @@ def differences(old, new, at=""):
     """An answer may gain fields, but keeps those that it had."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old:
-            if not (key == "signed_by" and _names_its_one_approver(old, new)):
+            if not _was_understated(key, old, new):
                 yield from differences(old[key], new.get(key, "(missing)"), f"{at} {key}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         if " history " in at:  # a file's digests come in no order
@@ -100,9 +109,11 @@ def differences(old, new, at=""):
         yield f"{at}: {old!r} became {new!r}"
 
 
-def _names_its_one_approver(old, new):
-    """0.1.0 kept no signature for a task that needed no particular approvers."""
-    return old["signed_by"] == [] and new.get("signed_by") == [old.get("decided_by")]
+def _was_understated(key, old, new):
+    """0.1.0 kept no signature of a task's one approver, and let one grant a critical credential."""
+    if key == "signed_by":
+        return old[key] == [] and new.get(key) == [old.get("decided_by")]
+    return key == "approvers" and old.get("credential") and (old[key], new.get(key)) == (1, 2)
 
 
 def test_there_is_a_fixture():
@@ -128,7 +139,7 @@ def test_a_half_signed_task_needs_one_more_person(upgraded):
 def test_a_signature_that_an_edit_voided_stays_void(upgraded):
     task = upgraded.send("key", f"GET {upgraded.names['revised task']}")
 
-    signed = upgraded.approve("max", task["reference"]).json()
+    signed = upgraded.approve("max", task["reference"], revision=task["revision"]).json()
 
     assert (signed["status"], signed["signed_by"]) == ("AWAITING_APPROVAL", [email_of("max")])
 
@@ -259,6 +270,19 @@ def test_a_second_factor_is_still_asked_for_and_accepted(upgraded):
 def test_stored_secrets_are_readable_and_the_event_log_is_sealed(upgraded):
     assert upgraded.server.call(f"{__name__}.variables") == {"SHOP_KEY": "a-stored-secret"}
     upgraded.server.call(f"{__name__}.try_to_rewrite_history")
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_work_under_way_in_an_old_backup_waits_for_a_person(release, own_server):
+    record = unpack(release, "sqlite", own_server.folder / "old")
+    output_of(own_server, "restore", own_server.folder / "old" / "backup.zip")
+
+    with Instance(own_server.start(), record["secrets"]) as restored:
+        run = restored.send("key", f"GET /runs/{record['names']['queued run']}")
+        titles = [row["title"] for row in restored.send("mia", "GET /api/v1/inbox")["rows"]]
+
+    assert run["status"] == "AwaitingInput"
+    assert any(run["reference"] in title for title in titles)
 
 
 def variables():
