@@ -7,7 +7,7 @@ from brains.knowledge import BlueprintEntrySpec
 from brains.loading import LoadedBrain
 from brains.problems import Problem
 from brains.templates import unpaired_tags
-from brains.tools import ToolSpec, parameter_type
+from brains.tools import ROLES, ToolSpec, parameter_type
 from brains.workflow import WorkflowSpec
 
 
@@ -18,6 +18,7 @@ def advice_for(loaded: LoadedBrain) -> Iterator[Problem]:
         yield from _about_tags(workflow, brain.files[workflow.path].text)
     for tool in brain.tools.values():
         yield from _about_tool(loaded, tool)
+        yield from _about_approver(loaded, tool)
     firsts: dict[str, BlueprintEntrySpec] = {}
     for entry in brain.memory:
         if (first := firsts.setdefault(entry.name.casefold(), entry)) is not entry:
@@ -99,6 +100,16 @@ def _about_tool(loaded: LoadedBrain, tool: ToolSpec) -> Iterator[Problem]:
             message = f"The manifest does not allow {host}, so calls will be refused."
             remedy = "Add it to 'allowed-callback-domains'."
             yield loaded.problem(tool.path, ["api"], message, remedy)
+
+
+def _about_approver(loaded: LoadedBrain, tool: ToolSpec) -> Iterator[Problem]:
+    at = ["audit", "approver-role"] if "approver-role" in tool.audit else ["approver-role"]
+    if tool.approver_role and not tool.requires_approval:
+        message = "'approver-role' has no effect, because the tool waits for nobody."
+        yield loaded.problem(tool.path, at, message, "Set 'requires-approval: true'.")
+    elif tool.approver_role.upper() != tool.deciding_role:
+        message = f"'{tool.approver_role[:60]}' is not a role, so only an owner may decide a call."
+        yield loaded.problem(tool.path, at, message, f"Use one of {', '.join(ROLES[1:])}.")
 
 
 def _host_of(url: str) -> str | None:

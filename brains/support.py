@@ -65,8 +65,6 @@ def _mentions(brain: BrainDefinition, system_tools: Collection[str]) -> Iterator
             yield VOICE, connector.path
     for tool in brain.tools.values():
         yield from ((feature, tool.path) for feature in _needs(brain, tool))
-        if "approver-role" in tool.audit:
-            yield "approver roles (any manager may approve the call)", tool.path
         if tool.system and tool.system.tool not in (*system_tools, *ABSENT_SYSTEM_TOOLS):
             yield f"the system tool {tool.system.tool}", tool.path
     for workflow in brain.workflows.values():

@@ -10,6 +10,9 @@ from brains.fields import Code, Derived, Lower, Name, Names, Paths, Spec, Text, 
 EXECUTION_BLOCKS = ("api", "system", "workflow", "native", "mcp")
 ParameterType = Literal["string", "int", "decimal", "boolean", "date", "datetime", "json"]
 TYPE_SPELLINGS = {"integer": "int", "number": "decimal", "float": "decimal", "bool": "boolean"}
+PATH_PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
+# Those of `accounts`, whose models a brain must load without. A test keeps the two in step.
+ROLES = ("VIEWER", "MEMBER", "MANAGER", "ADMIN", "OWNER")
 
 
 def _check_tool_name(name: str) -> str:
@@ -78,6 +81,7 @@ class ApiCall(Spec):
     connector: Text = ""
     # These belong to the tool, but are easily written here.
     requires_approval: bool = False
+    approver_role: Any = None
     idempotent: bool = False
 
 
@@ -105,7 +109,8 @@ class ToolSpec(Spec):
     connector: Text = ""
     parameters: tuple[ParameterSpec, ...] = ()
     requires_approval: bool = False
-    # Some brains put `requires-approval` in here, where it must count just the same.
+    approver_role: Annotated[Text, BeforeValidator(str)] = ""
+    # Some brains put those two in here, where they must count just the same.
     audit: dict[str, Any] = {}
     roles: Names = ()
     idempotent: bool = False
@@ -113,6 +118,12 @@ class ToolSpec(Spec):
     error_markdown: str = Field("", validation_alias=AliasChoices("error-markdown", "on-error"))
 
     path: Annotated[str, Derived] = ""
+
+    @property
+    def deciding_role(self) -> str:
+        """The lowest role that may decide a call. A name that is not ours leaves it to owners."""
+        named = self.approver_role.upper()
+        return named if named in (*ROLES, "") else "OWNER"
 
     @model_validator(mode="before")
     @classmethod
@@ -127,7 +138,7 @@ class ToolSpec(Spec):
         if not isinstance(data, dict):
             return data
         blocks = [block for name in ("audit", "api") if isinstance(block := data.get(name), dict)]
-        keys = ("requires-approval", "idempotent")
+        keys = ("requires-approval", "approver-role", "idempotent")
         return {key: block[key] for block in blocks for key in keys if key in block} | data
 
     @model_validator(mode="after")

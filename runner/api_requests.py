@@ -7,12 +7,13 @@ from urllib.parse import quote, urlencode, urlsplit
 from uuid import uuid5
 
 from brains import ConnectorSpec, ParameterSpec
-from brains.tools import ApiCall
+from brains.arguments import path_segment
+from brains.conversion import as_text
+from brains.tools import PATH_PLACEHOLDER, ApiCall
 from core.addresses import check_syntax
 from core.encryption import decrypt
 from core.errors import Invalid
 from core.outbound import Call
-from runner.coercion import as_text
 from runner.parameters import variable
 from runner.session import Session
 
@@ -66,10 +67,7 @@ def _authentication(session: Session, connector: ConnectorSpec) -> dict[str, str
 
 def _fill_path(path: str, payload: dict[str, Any]) -> str:
     """Move each value that the path names, as in `/orders/{id}`, from the payload into it."""
-    names = re.findall(r"\{([\w-]+)\}", path)
-    for name in dict.fromkeys(names):
-        value = as_text(payload.pop(name, ""))
-        if not value.strip("."):  # Dots alone would climb the path.
-            raise Invalid(f"The address needs a value for '{name}'.")
+    for name in dict.fromkeys(PATH_PLACEHOLDER.findall(path)):
+        value = path_segment(payload.pop(name, ""), field=name)
         path = path.replace(f"{{{name}}}", quote(value, safe=""))
     return path

@@ -1,6 +1,5 @@
 """Carrying out one tool call. Its effect and its result commit together, so neither repeats."""
 
-from dataclasses import replace
 from typing import Any, cast
 from uuid import UUID
 
@@ -9,15 +8,16 @@ from django.db import transaction
 from core.errors import Invalid, SignalboxError
 from core.transactions import atomically
 from runner import api_tools, workflow_tools
+from runner.api_requests import request_for
 from runner.conversation import RequestedCall
 from runner.parameters import accepted_arguments, bound_values, preset_values, system_arguments
 from runner.parking import request_tool_approval, waitpoint_outcome
 from runner.results import Attempt, Output, RemoteCall
 from runner.session import Session
 from runner.tool_calls import ToolCall, Waiting
-from runner.toolbox import Tool, promoted_by, tool_for
+from runner.toolbox import Tool, promoted_by, schema_to_edit, tool_for
 from runner.tools.inbox import task_outcome
-from runner.tools.registry import call_tool
+from runner.tools.registry import TOOLS, call_tool
 from workflows.actors import actor_of
 from workflows.models import Run
 from workflows.operations.runs import hold, park_run
@@ -52,23 +52,25 @@ def _carry_out(
 ) -> Output | Waiting | RemoteCall:
     session, call = attempt.session, attempt.call
     tool = attempt.tool = tool_for(session, call)
-    arguments = attempt.arguments = accepted_arguments(session, tool, call)
     tool_call = ToolCall(actor=actor_of(run), run=run, call_id=call.id)
 
     if tool.spec.requires_approval:
         approval_id = session.conversation.mark(call.id, "approval")
         if not approval_id and not awaited:
-            # This refuses a call that cannot run, so nobody is asked to approve one.
+            arguments = attempt.arguments = accepted_arguments(session, tool, call)
+            _require_runnable(session, tool, arguments, call.id)
             preset = session.redaction.data(preset_values(session, tool, arguments))
             return request_tool_approval(
-                tool_call, tool=call.name, arguments=arguments, schema=tool.schema, preset=preset
+                tool_call, tool.spec, arguments, schema=schema_to_edit(session, tool), preset=preset
             )
         if not approval_id and awaited:
             if waitpoint_outcome(awaited.id).approved_arguments is None:
                 return _outcome_of(awaited)
             approval_id, awaited = str(awaited.id), None
             attempt.note(run, f"The call to {call.name} was approved.", approval=approval_id)
-        arguments = _approved_arguments(attempt, tool, UUID(approval_id))
+        arguments = _approved_arguments(attempt, UUID(approval_id))
+    else:
+        arguments = attempt.arguments = accepted_arguments(session, tool, call)
 
     if awaited:
         return _outcome_of(awaited)
@@ -88,12 +90,21 @@ def _carry_out(
     return Output(output)
 
 
-def _approved_arguments(attempt: Attempt, tool: Tool, approval_id: UUID) -> dict[str, Any]:
+def _require_runnable(
+    session: Session, tool: Tool, arguments: dict[str, Any], call_id: str
+) -> None:
+    """So that nobody is asked to approve a call that could not be made."""
+    if tool.spec.api:
+        request_for(session, call_id, tool.spec.api, bound_values(session, tool, arguments))
+    elif tool.spec.system and tool.spec.system.tool in TOOLS:
+        TOOLS[tool.spec.system.tool].parse(system_arguments(session, tool, arguments))
+
+
+def _approved_arguments(attempt: Attempt, approval_id: UUID) -> dict[str, Any]:
     """Read from the waitpoint each time: what the approver saw is the one copy that counts."""
     decision = waitpoint_outcome(approval_id)
     attempt.approval_id, attempt.approval_remark = approval_id, decision.text
-    approved = replace(attempt.call, arguments=decision.approved_arguments or {})
-    attempt.arguments = accepted_arguments(attempt.session, tool, approved)
+    attempt.arguments = decision.approved_arguments or {}
     return attempt.arguments
 
 

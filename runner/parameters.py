@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from approvals.arguments import parse_exactly
 from brains import ParameterSpec
+from brains.arguments import final_arguments, is_left_out
+from brains.conversion import Converter, as_text, not_convertible
 from core.errors import Invalid
-from runner.coercion import as_text, coerce
 from runner.conversation import RequestedCall
 from runner.session import Session
 from runner.toolbox import Tool
@@ -23,11 +25,17 @@ def accepted_arguments(session: Session, tool: Tool, call: RequestedCall) -> dic
     if unknown and tool.spec.system:
         known = f"Use {', '.join(offered)}." if offered else "It takes none."
         raise Invalid(f"{call.name} has no parameter named {', '.join(unknown)}. {known}")
-    return {
-        name: _typed(session, tool, declared[name], value) if name in declared else value
+    given = {
+        name: value
         for name, value in call.arguments.items()
-        if name in offered and not _is_left_out(declared.get(name), value)
+        if name in offered and not is_left_out(declared.get(name), value)
     }
+    if tool.spec.system:
+        return given  # A system tool checks its own arguments, and must see them unaltered.
+    given = {name: _decoded(declared[name], value) for name, value in given.items()}
+    # An input tool's arguments are its author's.
+    converter = Converter(session.run.brain.zone, is_for_model=not call.variable)
+    return final_arguments(session.definition, tool.spec, given, converter)
 
 
 def bound_values(
@@ -71,12 +79,6 @@ def variable(session: Session, name: str) -> str:
     raise Invalid(f"The variable {name} is not set. Add it to the brain's .env and deploy again.")
 
 
-def _is_left_out(parameter: ParameterSpec | None, value: Any) -> bool:
-    """Models fill an optional number or date that they have no use for with null or ""."""
-    may_be_blank = parameter and not parameter.required and parameter.type != "string"
-    return value is None or bool(value == "" and may_be_blank)
-
-
 def _value_of(
     session: Session, tool: Tool, parameter: ParameterSpec, arguments: dict[str, Any]
 ) -> Any:
@@ -94,7 +96,9 @@ def _value_of(
         value = parameter.value
     else:
         return None
-    return value if parameter.header else _typed(session, tool, parameter, value)
+    if parameter.header or tool.spec.system:
+        return value
+    return Converter(session.run.brain.zone).convert(parameter, _decoded(parameter, value))
 
 
 def _run_variable(session: Session, name: str) -> str:
@@ -104,7 +108,11 @@ def _run_variable(session: Session, name: str) -> str:
     raise Invalid(f"This tool needs the run variable '{name}'. Pass it when starting the run.")
 
 
-def _typed(session: Session, tool: Tool, parameter: ParameterSpec, value: Any) -> Any:
-    if tool.spec.system:
-        return value  # A system tool checks its own arguments, and must see them unaltered.
-    return coerce(value, name=parameter.name, kind=parameter.type, zone=session.run.brain.zone)
+def _decoded(parameter: ParameterSpec, value: Any) -> Any:
+    """Models and authors write a `json` value as a string. From here on it is the value itself."""
+    if parameter.type != "json":
+        return value
+    try:
+        return parse_exactly(as_text(value))
+    except Invalid as refusal:
+        raise not_convertible(parameter, refusal.message) from None

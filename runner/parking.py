@@ -11,6 +11,7 @@ from approvals.models import ApprovalRequest, RequestStatus, RequestType
 from approvals.operations.asking import NewRequest, request_decision
 from approvals.operations.claims import claim_request, report_outcome
 from approvals.operations.requests import expire_if_overdue
+from brains import ToolSpec
 from core.errors import Conflict, Forbidden
 from core.references import new_id
 from core.transactions import atomically
@@ -35,7 +36,9 @@ def park_on(call: ToolCall, request: NewRequest) -> Waiting:
     if call.run is None:
         raise Forbidden("Only a run can wait for a person here. Use POST /waitpoints.")
     task = task_behind(call.run)
-    if task and task.assignee and not (request.assigned_to or request.role):
+    # A tool's role only limits who decides, and an assignee who lacks it is dropped.
+    is_addressed = request.assigned_to or (request.role and not request.tool)
+    if task and task.assignee and not is_addressed:
         request = replace(request, assigned_to=task.assignee.email)
     waitpoint, _ = request_decision(actor=call.actor, new=request, run=call.run, parks_run=True)
     if waitpoint.repeat_of_id:
@@ -45,16 +48,22 @@ def park_on(call: ToolCall, request: NewRequest) -> Waiting:
 
 def request_tool_approval(
     call: ToolCall,
-    *,
-    tool: str,
+    tool: ToolSpec,
     arguments: dict[str, Any],
+    *,
     schema: dict[str, Any],
     preset: dict[str, Any],
 ) -> Waiting:
     """`preset` is sent with the arguments, and an approver cannot change it."""
     caller = call.run.workflow.code if call.run else call.actor.name
-    title = f"{caller} wants to call {tool}"
-    request = NewRequest(key=new_key(), title=title, tool=tool, arguments=arguments, schema=schema)
+    request = NewRequest(
+        key=new_key(),
+        title=f"{caller} wants to call {tool.name}",
+        tool=tool.name,
+        arguments=arguments,
+        schema=schema,
+        role=tool.deciding_role,
+    )
     if preset:
         shown = indent(json.dumps(preset, indent=2), "    ")
         request = replace(request, body=f"These values are sent too:\n\n{shown}")

@@ -15,6 +15,7 @@ from runner.session import Session
 from runner.tools.registry import TOOLS
 
 _JSON_TYPES = {"int": "integer", "decimal": "number", "boolean": "boolean"}
+_ANY_JSON = ["object", "array", "string", "number", "boolean"]
 _FORMAT_HINTS = {
     "date": "A date, as YYYY-MM-DD.",
     "datetime": "A date and time, in ISO 8601.",
@@ -46,6 +47,21 @@ def tool_for(session: Session, call: RequestedCall) -> Tool:
             "or look it up with find_available_tools, and then call it again."
         )
     return tool
+
+
+def schema_to_edit(session: Session, tool: Tool) -> dict[str, Any]:
+    """Its schema as an approver meets it, once the arguments have been converted."""
+    properties = dict(tool.schema["properties"])
+    zone = f"Sent in UTC (Z). A time with no offset is read as {session.run.brain.zone} time."
+    for parameter in tool.spec.parameters:
+        if tool.spec.system or not parameter.is_exposed:
+            continue
+        if parameter.type == "json":
+            properties[parameter.name] = {"type": _ANY_JSON, "description": parameter.description}
+        elif parameter.type == "datetime":
+            description = f"{parameter.description} {zone}".strip()
+            properties[parameter.name] = {"type": "string", "description": description}
+    return tool.schema | {"properties": properties}
 
 
 def offered_tools(session: Session) -> list[OfferedTool]:

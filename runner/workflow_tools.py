@@ -3,9 +3,9 @@
 from typing import Any
 
 from brains import ParameterSpec
+from brains.conversion import as_text
 from core.errors import Conflict, NotFound
 from engine.runs.starting import called_by, start_run
-from runner.coercion import as_text
 from runner.results import Output
 from runner.session import Session
 from runner.tool_calls import Waiting

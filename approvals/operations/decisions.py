@@ -5,7 +5,8 @@ from typing import Any
 
 from accounts.actor import Actor
 from accounts.models import Member, Role
-from approvals.arguments import as_logged, canonical, check_arguments, stored_json
+from approvals.arguments import as_logged, canonical, stored_json
+from approvals.edits import checked_edit, require_as_typed
 from approvals.models import ApprovalRequest, RequestStatus, RequestType, Signature
 from approvals.operations.claims import awaiting_claim
 from approvals.operations.items import locked_item_of
@@ -40,7 +41,7 @@ def approve_request(
     """Sign it, with other arguments if given."""
     request = _ready_for_decision(actor, request, revision, reason)
     if arguments is not None:
-        _edit(actor, request, arguments)
+        _edit(actor, request, arguments, approving=True)
     sign_request(request, actor=actor, note=reason)
     return request
 
@@ -51,7 +52,7 @@ def edit_request(
 ) -> ApprovalRequest:
     """Change its arguments, and leave it waiting."""
     request = _ready_for_decision(actor, request, revision, "")
-    _edit(actor, request, arguments)
+    _edit(actor, request, arguments, approving=False)
     return request
 
 
@@ -127,17 +128,17 @@ def _ready_for_decision(
     return request
 
 
-def _edit(actor: Actor, request: ApprovalRequest, arguments: Any) -> None:
-    text, before = stored_json(arguments), request.arguments
+def _edit(actor: Actor, request: ApprovalRequest, typed: Any, *, approving: bool) -> None:
+    stored_json(typed)  # Whatever is too large or too deep is refused before it is read.
+    before = request.arguments
+    if canonical(typed) == canonical(before):
+        return
+    arguments = checked_edit(request, typed)
+    if approving:
+        require_as_typed(typed, arguments)
     if canonical(arguments) == canonical(before):
         return
-    if not request.editable:
-        raise Invalid(
-            "This request can be approved or rejected, but not edited.", field="arguments"
-        )
-    if isinstance(before, dict) and not isinstance(arguments, dict):
-        raise Invalid("Give a JSON object.", field="arguments")
-    check_arguments(arguments, request.schema)
+    text = stored_json(arguments)
     edited = canonical(arguments) != canonical(request.original_arguments)
     voided = " and ".join(policy_for(request).signed_by())
     revise_request(request, actor=actor, edited=edited, edited_json=text if edited else "")

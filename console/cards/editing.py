@@ -3,12 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from approvals.arguments import canonical, check_arguments, parse_exactly
+from approvals.arguments import canonical, parse_exactly
+from approvals.edits import checked_edit, require_as_typed
+from approvals.models import ApprovalRequest
 from core.errors import Invalid
 from core.text import reveal
 
@@ -33,6 +36,10 @@ def readable_json(value: Any) -> str:
     return _NOT_ASCII.sub(escaped_if_unseen, json.dumps(value, indent=2, ensure_ascii=False))
 
 
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class Field:
     key: str
@@ -42,7 +49,7 @@ class Field:
 
     @cached_property
     def name(self) -> str:
-        return f"argument-{hashlib.sha256(canonical(self.key).encode()).hexdigest()[:12]}"
+        return f"argument-{digest_of(self.key)[:12]}"
 
     @property
     def is_absent(self) -> bool:
@@ -58,7 +65,8 @@ class Field:
         declared = self.schema.get("type")
         if isinstance(declared, str):
             return declared
-        return "any" if self.is_absent or self.value is None else type_of(self.value)
+        is_open = isinstance(declared, list) and "object" in declared
+        return "any" if is_open or self.is_absent or self.value is None else type_of(self.value)
 
     @cached_property
     def choices(self) -> list[str]:
@@ -100,40 +108,65 @@ class Field:
 @dataclass(frozen=True)
 class Editor:
     arguments: Any
-    schema: Any
     fields: list[Field]
+    # None for a task's instructions, which run as they are typed.
+    request: ApprovalRequest | None = None
     is_whole: bool = False
 
     @classmethod
     def of_instructions(cls, action: str) -> Self:
-        return cls({"action": action}, None, [Field("action", action, {}, is_prose=True)])
+        return cls({"action": action}, [Field("action", action, {}, is_prose=True)])
 
     @classmethod
     def of_arguments(cls, arguments: Any, schema: Any) -> Self:
-        declared = (schema or {}).get("properties", {})
+        texts = {"arguments_json": json.dumps(arguments), "schema_json": json.dumps(schema)}
+        return cls.of_request(ApprovalRequest(editable=True, **texts))
+
+    @classmethod
+    def of_request(cls, request: ApprovalRequest) -> Self:
+        arguments, declared = request.arguments, (request.schema or {}).get("properties", {})
         if not isinstance(arguments, dict) or not 0 < len(arguments | declared) <= MOST_FIELDS:
             whole = Field("arguments", arguments, {"type": "any"})
-            return cls(arguments, schema, [whole], is_whole=True)
+            return cls(arguments, [whole], request, is_whole=True)
         schemas = {key: each for key, each in declared.items() if isinstance(each, dict)}
         fields = [
             Field(key, arguments.get(key, ABSENT), schemas.get(key, {}))
             for key in arguments | declared
         ]
-        return cls(arguments, schema, fields)
+        return cls(arguments, fields, request)
 
-    def read(self, typed: Mapping[str, Any]) -> Any:
-        """The arguments as typed, or None if they are as they were."""
-        values = {field.key: field.read(typed.get(field.name)) for field in self.fields}
-        edited: Any = {key: value for key, value in values.items() if value is not ABSENT}
-        if self.is_whole and (edited := edited.get("arguments")) is None:
+    def preview(self, posted: Mapping[str, Any]) -> Any:
+        """The arguments that would run, or None if they are as they were."""
+        typed = self._typed(posted)
+        if self.request is None or canonical(typed) == canonical(self.arguments):
+            return self._if_changed(typed)
+        with self._refusing_at_fields():
+            return self._if_changed(checked_edit(self.request, typed))
+
+    def read(self, posted: Mapping[str, Any]) -> Any:
+        """As `preview`, for approving: a converted value must have been previewed."""
+        edited = self.preview(posted)
+        if posted.get("previewed") != digest_of(edited):
+            with self._refusing_at_fields():
+                require_as_typed(self._typed(posted), self.arguments if edited is None else edited)
+        return edited
+
+    def _typed(self, posted: Mapping[str, Any]) -> Any:
+        values = {field.key: field.read(posted.get(field.name)) for field in self.fields}
+        typed: Any = {key: value for key, value in values.items() if value is not ABSENT}
+        if self.is_whole and (typed := typed.get("arguments")) is None:
             raise Invalid("Give the arguments as JSON.", field=self.fields[0].name)
-        if canonical(edited) == canonical(self.arguments):
-            return None
+        return typed
+
+    def _if_changed(self, edited: Any) -> Any:
+        return None if canonical(edited) == canonical(self.arguments) else edited
+
+    @contextmanager
+    def _refusing_at_fields(self) -> Iterator[None]:
         try:
-            check_arguments(edited, self.schema)
+            yield
         except Invalid as refusal:
             raise Invalid(refusal.message, field=self._field_at(refusal.field)) from None
-        return edited
 
     def _field_at(self, path: str) -> str:
         for field in self.fields:

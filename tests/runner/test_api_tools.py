@@ -55,17 +55,43 @@ def test_a_get_keeps_values_as_text_in_the_path_and_query(use, service):
 
 def test_values_are_converted_to_their_declared_types(use, service):
     cases = [
-        ("int", "$1,234.99", 1234),
+        ("int", "$1,234.00", 1234),
         ("decimal", "£3.14", 3.14),
         ("boolean", "False", False),
-        ("date", "01/02/2026", "2026-02-01"),
+        ("date", "13/02/2026", "2026-02-13"),
         ("date", "12.31.2026", "2026-12-31"),
-        ("date", "2026-03-01T20:00:00Z", "2026-03-02"),
+        ("date", "2026-03-01T10:00:00Z", "2026-03-01"),
+        ("json", '{"a": [1]}', {"a": [1]}),
         ("datetime", "2026-03-01 09:00", "2026-03-01T00:00:00Z"),
     ]
     parameters = [{"name": f"p{n}", "type": case[0]} for n, case in enumerate(cases)]
     use(*parameters, arguments={f"p{n}": case[1] for n, case in enumerate(cases)})
     assert list(service.requests[0].json.values()) == [case[2] for case in cases]
+
+
+def test_a_fixed_date_is_read_day_first_and_in_the_brains_zone(use, service):
+    dates = {"from": "01/02/2026", "to": "2026-03-01T20:00:00Z"}
+    use(*({"name": name, "type": "date", "value": text} for name, text in dates.items()))
+    assert service.requests[0].json == {"from": "2026-02-01", "to": "2026-03-02"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "reason"),
+    [
+        ("decimal", "10,90", "with '.' before any fraction"),
+        ("decimal", "€1.234,50", "with '.' before any fraction"),
+        ("int", "$10.90", "would lose its fraction"),
+        ("date", "01/02/2026", "could be 2026-02-01 or 2026-01-02"),
+        ("json", '{"pay": 1, "pay": 9}', "appears twice"),
+        ("json", "[0.12345678901234567890123]", "would be rounded"),
+        ("json", "null", "is required"),
+        ("string", None, "is required"),
+    ],
+)
+def test_the_model_reads_why_its_value_was_not_sent(use, service, kind, value, reason):
+    result = use({"name": "n", "type": kind, "required": True}, arguments={"n": value})
+    assert reason in result.content
+    assert (result.is_error, service.requests) == (True, [])
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def refund(agent, service):
 
 
 def test_the_run_parks_and_then_sends_exactly_what_was_shown(refund, run, model, service, decide):
-    model.script(call("refund", amount="$10.90", sly=1) + call("list_users"), say("Refunded."))
+    model.script(call("refund", amount="$10.00", sly=1) + call("list_users"), say("Refunded."))
     parked = run()
     sweep("close idle chats")
     execution = parked.execution
