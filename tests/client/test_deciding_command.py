@@ -50,14 +50,55 @@ def test_an_approval_is_refused_if_the_request_changed_while_it_was_on_screen(
     assert state_of(operator, asked)["status"] == "PENDING"
 
 
+def test_a_changed_request_is_not_approved_unasked_without_its_revision(operator):
+    asked = operator.ask(arguments={"amount": 5}, approvers=2)
+    approve = ("waitpoint", "approve", asked["id"], "--yes")
+    operator.run(*approve, "--arguments", '{"amount": 5000}', who="manager")
+
+    assert "pass --revision 2" in operator.refused(*approve)
+    assert state_of(operator, asked)["status"] == "PENDING"
+    assert "is APPROVED" in operator.run(*approve, "--revision", 2)
+
+
+def test_a_rejection_shows_the_request_and_carries_its_revision(operator):
+    asked = operator.ask(arguments={"amount": 5}, approvers=2)
+    operator.run("waitpoint", "approve", asked["id"], "--yes", "--arguments", '{"amount": 5000}')
+
+    result = operator.attempt("waitpoint", "reject", asked["id"], who="manager")
+
+    assert '"amount": 5000' in result.stderr
+    assert state_of(operator, asked)["status"] == "REJECTED"
+
+
+def test_numbers_in_an_agents_text_are_shown_as_written(operator):
+    lines = ["2*20*3 = 120", "40. a", "15. b", "9000. c", "| x |", "|---|", "| 1 | 2 |"]
+    asked = operator.ask(title="1_000_0 * 2*3", body="\n".join(lines))
+
+    shown = operator.run("waitpoint", "approve", asked["id"], "--yes")
+
+    assert "1_000_0 * 2*3" in shown
+    assert "\n".join(f"  | {line}" for line in lines) in shown
+
+
+@pytest.mark.parametrize("number", ["0.10000000000000000001", "1e999", "NaN"])
+def test_an_edit_that_would_be_rounded_is_refused(operator, number):
+    edit = ("--yes", "--arguments", f'{{"amount": {number}}}')
+
+    assert "can't be sent exactly" in operator.refused(
+        "waitpoint", "approve", operator.ask()["id"], *edit
+    )
+
+
 def test_two_approvers_are_two_people_and_a_viewer_is_neither(operator):
     asked = operator.ask(approvers=2)
     approve = ("routine", "waitpoints", "approve", asked["id"], "--yes")
 
     assert "403" in operator.refused(*approve, who="viewer")
-    assert "still needs another approver" in operator.run(*approve)
+    signed = operator.run(*approve).splitlines()[-1]
+    assert signed == f"You have signed {asked['id']}. It still needs another approver."
     assert "is APPROVED" in operator.run(*approve, who="manager")
-    assert operator.tenant.emails["manager"] in operator.refused("waitpoint", "reject", asked["id"])
+    operator.post(f"/waitpoints/{asked['id']}/claim", claimant="agent")
+    assert "409" in operator.refused("waitpoint", "reject", asked["id"])
 
 
 def test_an_agents_text_is_shown_whole_and_cannot_steer_the_terminal(operator):

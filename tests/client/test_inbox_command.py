@@ -3,6 +3,7 @@ import uuid
 import pytest
 import yaml
 
+from signalbox.cli import bulk, inbox
 from tests.support.command_line import Operator, command
 from tests.support.server import eventually, free_port
 from tests.support.tenants import workflow
@@ -122,6 +123,43 @@ def test_bulk_resolve_skips_decisions_counts_unknown_ids_and_succeeds(operator):
     assert titles(operator) == ["May I?"]
     assert operator.run("inbox", "bulk", "read", "--all-unread").startswith("1 updated")
     assert operator.run("inbox", "bulk", "read", "--all-unread").startswith("0 updated")
+
+
+@pytest.mark.parametrize(("typed", "left"), [("y\n", 2), ("n\n", 3)])
+def test_bulk_resolve_lists_everything_and_where_before_it_asks(operator, monkeypatch, typed, left):
+    monkeypatch.setattr(bulk, "at_terminal", lambda: True)
+    messages(operator, "Disk is full")
+    for amount in (40, 9000):
+        operator.ask(tool="refund", arguments={"amount": amount})
+
+    result = operator.attempt("inbox", "bulk", "resolve", "--all-unread", input=typed)
+
+    [organisation] = operator.json("whoami")["organisations"]
+    shown = result.stderr.partition("Resolve?")[0]
+    calls = ['refund {"amount": 40}', 'refund {"amount": 9000}']
+    for expected in (organisation["slug"], "Disk is full", *calls):
+        assert expected in shown
+    assert len(titles(operator, "--state", "active")) == left
+
+
+def test_retrying_all_shows_every_run_before_it_asks(service, monkeypatch):
+    monkeypatch.setattr(inbox, "at_terminal", lambda: True)
+    item = dict.fromkeys(("id", "title", "state", "priority", "created_at"), "")
+    item |= {"kind": "failed_run", "source_id": "b", "payload": {"earlier_source_ids": ["a"]}}
+    answers = {
+        "/api/v1/inbox/1": item,
+        "/api/v1/me": {"organisations": [{"id": "1", "slug": "shop", "name": "Shop"}]},
+        "/api/v1/runs/a": {"reference": "R1", "workflow_code": "PAY", "input": "Pay 40."},
+        "/api/v1/runs/b": {"reference": "R2", "workflow_code": "PAY", "input": "Pay 9000."},
+    }
+    service.respond = lambda request: (200, answers[request.path])
+
+    words = ("inbox", "act", "1", "--action", "retry_all")
+    result = command(*words, url=service.url, token="token", input="n\n")
+
+    for expected in ("Shop (shop)", "Pay 40.", "Pay 9000.", "Nothing was changed."):
+        assert expected in result.stderr
+    assert {request.method for request in service.requests} == {"GET"}
 
 
 def test_a_full_page_of_unread_items_is_refused_until_all_pages_is_given(operator, server):

@@ -1,7 +1,9 @@
 """Items, waitpoints and tasks as a person reads them. Nothing is cut off."""
 
+import json
+
 from signalbox.cli.session import local_time
-from signalbox.cli.terminal import facts, json_section, section
+from signalbox.cli.terminal import facts, json_section, quote, section
 from signalbox.exchange import Document
 
 
@@ -33,10 +35,11 @@ def request_card(item: Document) -> list[str]:
     about = {
         "Title": item["title"],
         "From": item.get("sender_name"),
+        "Status": payload.get("status"),
         "Credential": payload.get("credential"),
         "Second approver": _second_approver(item),
         "Approvers needed": payload.get("approvers"),
-        "Approved so far by": ", ".join(payload.get("signed_by", [])),
+        "Signed by": ", ".join(payload.get("signed_by", [])),
         "Revision": payload.get("revision"),
     }
     return [
@@ -46,6 +49,15 @@ def request_card(item: Document) -> list[str]:
         *section("Tool", payload.get("tool")),
         *json_section("Arguments", payload.get("arguments")),
     ]
+
+
+def item_summary(item: Document) -> list[str]:
+    """One item among several. A decision comes with its arguments, which tell it from its twin."""
+    payload = item.get("payload") or {}
+    call = payload.get("tool") or ""
+    if payload.get("arguments") is not None:
+        call += f" {json.dumps(payload['arguments'], ensure_ascii=False)}"
+    return [f"{item['id']}  {item['kind']}  {item['title']}", *quote(call.strip())]
 
 
 def task_card(task: Document) -> list[str]:
@@ -76,9 +88,13 @@ def task_card(task: Document) -> list[str]:
 def _source(item: Document) -> str | None:
     if "source_missing" not in item:
         return None
+    is_escalation = item["kind"] == "escalation"
+    if item["payload"].get("revocable"):
+        undo = "escalation resolve --action reject" if is_escalation else "waitpoint reject"
+        return f"approved but not claimed; take it back with `signalbox {undo} {item['source_id']}`"
     if item["source_missing"]:
         return "gone; `inbox resolve` can dismiss this item"
-    command = "escalation resolve" if item["kind"] == "escalation" else "waitpoint approve|reject"
+    command = "escalation resolve" if is_escalation else "waitpoint approve|reject"
     return f"live; decide it with `signalbox {command} {item['source_id']}`"
 
 

@@ -4,11 +4,13 @@ import click
 
 from signalbox.cli.bulk import bulk
 from signalbox.cli.cards import item_card
+from signalbox.cli.confirming import at_terminal, preview, yes_option
 from signalbox.cli.session import Group, Session, list_options, local_time, pass_session
-from signalbox.cli.terminal import facts
+from signalbox.cli.terminal import facts, section
 from signalbox.exchange import Document, given
 
 inbox = Group("inbox", help="Read and clear the feed.", commands=[bulk])
+FAR_REACHING = {"retry_all", "roll_back"}
 item_argument = click.argument("item", metavar="ID")
 
 
@@ -84,12 +86,29 @@ def archive(session: Session, item: str) -> None:
 @item_argument
 @click.option("--action", required=True, help="One that `inbox get` lists, such as answer.")
 @click.option("--input", "text", help="Your answer.")
+@yes_option
 @pass_session
-def act(session: Session, item: str, action: str, text: str | None) -> None:
-    """Do one of the actions that an item offers, and print the receipt."""
+def act(session: Session, item: str, action: str, text: str | None, yes: bool) -> None:
+    """Do one of the actions that an item offers, and print the receipt.
+
+    One that touches several things shows them first and, at a terminal, asks.
+    """
+    if action in FAR_REACHING:
+        lines = _reach_of(session, session.call("GET", "inbox", item), action)
+        preview(session, lines, ask="Go ahead?" if at_terminal() and not yes else None, aside=True)
     answer = session.call("POST", "inbox", item, "act", body=given(action=action, input=text))
     lines = [f"{answer['id']} is {answer['state']}.", *facts(answer["receipt"])]
     session.show(answer, lines=lines)
+
+
+def _reach_of(session: Session, item: Document, action: str) -> list[str]:
+    lines = item_card(item)
+    if action == "retry_all" and item["kind"] == "failed_run":
+        for id in (item["source_id"], *item["payload"].get("earlier_source_ids", ())):
+            if run := session.find("runs", id):  # One that has been pruned is not retried.
+                heading = f"To retry: run {run['reference']} of {run['workflow_code']}"
+                lines += section(heading, run["input"] or "(no input)")
+    return lines
 
 
 def _mark(session: Session, item: str, state: str, action: str | None = None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any
 
 import click
@@ -12,7 +13,7 @@ import yaml
 
 from signalbox.cli.terminal import say, table, visible
 from signalbox.credentials import Credentials, find_credentials
-from signalbox.errors import SignalboxError
+from signalbox.errors import Refused, SignalboxError
 from signalbox.exchange import Call, Document, given, path_of
 from signalbox.transport import Transport
 
@@ -39,6 +40,23 @@ class Session:
     def call(self, method: str, *path: str, body: Document | None = None, **query: Any) -> Any:
         query = given(**query, workspace_id=self.workspace or self.credentials.organisation)
         return self._transport.send(Call(method, path_of("api", "v1", *path), body, query))
+
+    def find(self, *path: str) -> Document | None:
+        try:
+            found: Document = self.call("GET", *path)
+        except Refused as refusal:
+            if refusal.status != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+        return found
+
+    def organisation(self) -> str:
+        """The name of the one that this command acts in."""
+        wanted = (self.workspace or self.credentials.organisation or "").lower()
+        for each in self.call("GET", "me")["organisations"]:
+            if wanted in ("", each["slug"], each["id"]):
+                return f"{each['name']} ({each['slug']})"
+        raise SignalboxError(f"You belong to no organisation named {wanted}.")
 
     def rows(self, *path: str, limit: int | None, **filters: Any) -> list[Document]:
         """Up to `limit` rows of a list, or all of them, however many pages that takes."""

@@ -35,6 +35,10 @@ def say(*lines: str, err: bool = False) -> None:
 
 
 def section(heading: str, text: str | None) -> list[str]:
+    return ["", f"{heading}:", *quote(text)] if text else []
+
+
+def quote(text: str) -> list[str]:
     """Somebody's text in full, behind a margin so that it can't pass for the command's own."""
     if not text:
         return []
@@ -42,7 +46,7 @@ def section(heading: str, text: str | None) -> list[str]:
     if sys.stdout.isatty():
         width = max(shutil.get_terminal_size().columns - len(MARGIN), 20)
         lines = [part for line in lines for part in _wrap(line, width)]
-    return ["", f"{heading}:", *(MARGIN + line for line in lines)]
+    return [MARGIN + line for line in lines]
 
 
 def json_section(heading: str, value: Any) -> list[str]:
