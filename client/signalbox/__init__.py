@@ -3,9 +3,10 @@
 from signalbox.approvals import ApprovalRequest, Routing
 from signalbox.client import AsyncSignalbox, Signalbox
 from signalbox.decisions import Decision, Denied, Status
-from signalbox.errors import Refused, SignalboxError, Unavailable
+from signalbox.errors import Altered, Refused, SignalboxError, Unavailable
 
 __all__ = [
+    "Altered",
     "ApprovalRequest",
     "AsyncSignalbox",
     "Decision",

@@ -1,25 +1,19 @@
 """Asking a person: create the request, wait for the decision, claim it."""
 
 import logging
-import time
-import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any, Required, TypedDict, Unpack, cast
 
+from signalbox.asking import Asking
 from signalbox.decisions import Decision, Status
-from signalbox.errors import Refused, SignalboxError, Unavailable
-from signalbox.exchange import Call, Document, Exchange, given, path_of
+from signalbox.errors import Refused, Unavailable
+from signalbox.exchange import Exchange
+from signalbox.outcomes import report_unused
 
 logger = logging.getLogger("signalbox")
 
-DEFAULT_TIMEOUT = 7 * 24 * 60 * 60
-POLL_SECONDS = 30
-# The server's own deadline should end the wait; ours is for a server that never says so.
-GRACE_SECONDS = 5
-LONGEST_DETAIL = 2000
-DECIDED = (Status.APPROVED, Status.REJECTED, Status.EXPIRED, Status.WITHDRAWN)
+KEY_REFUSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
 class Routing(TypedDict, total=False):
@@ -36,8 +30,11 @@ class Routing(TypedDict, total=False):
 
 
 class Request(Routing, total=False):
-    key: Required[str]
-    """Unique within the brain. Asking again with the same key finds the same request."""
+    key: str | None
+    """Unique within the brain. Asking again with the same key finds the same request.
+
+    Without one, the request is this call's alone, and is withdrawn if the call is cancelled.
+    """
     title: Required[str]
     body: str
     run_id: str | None
@@ -71,113 +68,52 @@ def request_approval(**request: Unpack[ApprovalRequest]) -> Exchange[Decision]:
 
 def request_approvals(requests: Sequence[ApprovalRequest]) -> Exchange[list[Decision]]:
     """Put several requests in front of people at once, and wait for all the decisions."""
-    return _ask("waitpoints", requests)
+    return ask(requests)
 
 
 def escalate(**escalation: Unpack[Escalation]) -> Exchange[Decision]:
     """Ask a question, or for leave to use a credential. The answer is the decision's `reason`."""
     kind = "CREDENTIAL" if "credential" in escalation else "QUESTION"
-    decisions = yield from _ask("escalations", [{**escalation, "type": kind}])
+    decisions = yield from ask([{**escalation, "type": kind}])
     return decisions[0]
 
 
-def report_outcome(decision: Decision, *, ok: bool, detail: str = "") -> Exchange[None]:
-    """Say how an approved action went. A failure to say so is logged, since the action is done."""
-    body = {"ok": ok, "detail": _storable(detail), "claimant": decision.claimant}
-    try:
-        yield Call("POST", path_of("waitpoints", decision.id or "", "outcome"), body)
-    except SignalboxError as error:
-        logger.warning("The outcome of waitpoint %s was not recorded: %s", decision.id, error)
-
-
-def report_failure(decision: Decision, error: BaseException) -> Exchange[None]:
-    return report_outcome(decision, ok=False, detail=f"{type(error).__name__}: {error}")
-
-
-@dataclass(frozen=True)
-class _Opened:
-    path: str
-    state: Document
-    deadline: float
-    claimant: str | None
-
-
-def _ask(collection: str, requests: Sequence[Mapping[str, Any]]) -> Exchange[list[Decision]]:
-    opened: list[_Opened] = []
+def ask(requests: Sequence[Mapping[str, Any]]) -> Exchange[list[Decision]]:
+    """Approvals and escalations alike. An escalation is a request with a `type`."""
+    for request in requests:
+        # A misspelt `approvers` must not quietly become one approver.
+        if unknown := set(request) - {*ApprovalRequest.__annotations__, "credential", "type"}:
+            raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}")
+    asked = [Asking(request) for request in requests]
     decisions: list[Decision] = []
     try:
-        for request in requests:
-            opened.append((yield from _open(collection, request)))
+        for each in asked:
+            yield from each.open()
         # Nothing is claimed until all is decided: a restart meanwhile would waste the approval.
-        for position, each in enumerate(opened):
-            opened[position] = replace(each, state=(yield from _wait(each)))
-        for each in opened:
-            decisions.append((yield from _collect(each)))
+        for each in asked:
+            yield from each.wait()
+        for each in asked:
+            decisions.append((yield from each.collect()))
     except Unavailable as error:
+        yield from _withdraw(asked[len(decisions) :], may_return=False)
         denial = Decision(status=Status.UNAVAILABLE, reason=str(error))
         decisions += [denial] * (len(requests) - len(decisions))
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        if not (isinstance(error, Refused) and error.status in KEY_REFUSED):
+            yield from _withdraw(asked[len(decisions) :], may_return=True)
+            yield from report_unused(decisions, "The agent stopped before the call ran.")
+        raise
     return decisions
 
 
-def _open(collection: str, request: Mapping[str, Any]) -> Exchange[_Opened]:
-    renamed = {"assigned_to": "assignedTo", "run_id": "runId", "timeout": "timeoutSeconds"}
-    # A misspelt `approvers` must not quietly become one approver.
-    if unknown := set(request) - {*ApprovalRequest.__annotations__, "credential", "type"}:
-        raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}")
-    body = given(**{renamed.get(name, name): value for name, value in request.items()})
-    claimant = body.pop("claimant", None) or uuid.uuid4().hex
-    if body.get("type") == "QUESTION":
-        claimant = None  # An answer allows nothing, so it may be read any number of times.
-    state = _understood((yield Call("POST", path_of(collection), body)))
-    deadline = time.monotonic() + body.get("timeoutSeconds", DEFAULT_TIMEOUT) + GRACE_SECONDS
-    return _Opened(path_of(collection, state["id"]), state, deadline, claimant)
-
-
-def _collect(opened: _Opened) -> Exchange[Decision]:
-    state = opened.state
-    decision = Decision(
-        status=Status(state["status"]),
-        id=state["id"],
-        arguments=state.get("arguments") or {},
-        edited=bool(state.get("edited")),
-        reason=state.get("reason") or "",
-        decided_by=state.get("decidedBy"),
-        repeated=bool(state.get("repeatOf")),
-    )
-    if not (decision.approved and opened.claimant):
-        return decision
-    try:
-        yield Call("POST", f"{opened.path}/claim", {"claimant": opened.claimant})
-    except Refused as refusal:
-        if refusal.status != HTTPStatus.CONFLICT:
-            raise
-        return replace(decision, status=Status.TAKEN, reason="", outcome=state.get("outcome"))
-    return replace(decision, claimant=opened.claimant)
-
-
-def _wait(opened: _Opened) -> Exchange[Document]:
-    state, delay = opened.state, 0.0
-    while state["status"] not in DECIDED:
-        asked = time.monotonic()
-        left = max(opened.deadline - asked, 0)
-        hold = min(POLL_SECONDS, int(left))
-        # The card stays in front of people during an outage, so only its deadline ends the wait.
-        poll = Call("GET", opened.path, query={"wait": hold}, held_for=hold, patience=left)
-        state = _understood((yield replace(poll, delay=delay)))
-        if not left and state["status"] not in DECIDED:
-            raise Unavailable("The request is still undecided after its deadline.")
-        # A server that answers at once, as it does while stopping, is not asked in a tight loop.
-        delay = max(asked + delay + 1 - time.monotonic(), 0)
-    return state
-
-
-def _understood(answer: Any) -> Document:
-    match answer:
-        case {"id": str(), "status": status} if status in (*DECIDED, "PENDING"):
-            return dict(answer)
-    raise Unavailable("The server's answer is not a decision that this client knows.")
-
-
-def _storable(detail: str) -> str:
-    """An exception's text can hold anything; the server refuses NUL and lone surrogates."""
-    return detail[:LONGEST_DETAIL].replace("\0", "\ufffd").encode(errors="replace").decode()
+def _withdraw(abandoned: Iterable[Asking], *, may_return: bool) -> Exchange[None]:
+    for each in abandoned:
+        try:
+            yield from each.withdraw(may_return=may_return)
+        except Refused:  # It has been claimed, or has ended.
+            continue
+        except Unavailable as error:
+            logger.warning("An abandoned request was not withdrawn: %s", error)
+            return

@@ -1,10 +1,14 @@
 """Turning Python values into the JSON that an approver reads."""
 
 import dataclasses
+import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from functools import partial
 from typing import Any
 
+from signalbox.errors import Altered
 from signalbox.exchange import Document
 
 JSON_TYPES: dict[type, str] = {
@@ -28,23 +32,62 @@ def is_plain(value: Any) -> bool:
     return value is None or type(value) in JSON_TYPES
 
 
-def as_json(value: Any) -> Any:
+def fits_json(value: Any) -> bool:
+    """Whether it can be sent as it is. A tuple can; a Decimal or a date can't."""
+    try:
+        json.dumps(value)
+    except TypeError:
+        return False
+    except ValueError:  # It contains itself. Sending it will say so.
+        pass
+    return True
+
+
+def as_json(value: Any, *, as_input: bool = False) -> Any:
+    """What a value holds. A model's own serialisers are not asked: they may say something else.
+
+    With `as_input` it is a tool's input, so no field is private and each goes by its alias.
+    """
+    inner = partial(as_json, as_input=as_input)
+    if isinstance(value, Enum):
+        return inner(value.value)
     if isinstance(value, Mapping):
-        return {str(name): as_json(each) for name, each in value.items()}
+        return {str(inner(name)): inner(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return [as_json(each) for each in value]
+        return [inner(each) for each in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(as_json, value), key=str)
+        return sorted(map(inner, value), key=str)
     if is_plain(value):
         return value
     if isinstance(value, type):
         return str(value)
     if dataclasses.is_dataclass(value):
         fields = dataclasses.fields(value)
-        return {field.name: as_json(getattr(value, field.name)) for field in fields if field.repr}
-    if hasattr(value, "model_dump"):
-        return as_json(value.model_dump(mode="json"))
+        return {f.name: inner(getattr(value, f.name)) for f in fields if f.repr or as_input}
+    if getattr(value, "__pydantic_root_model__", False):
+        return inner(value.root)
+    if hasattr(value, "model_dump") or hasattr(value, "__fields_set__"):
+        return inner(dict(_fields_of_model(value, as_input=as_input)))
     return str(value)
+
+
+def _fields_of_model(model: Any, *, as_input: bool) -> Iterator[tuple[str, Any]]:
+    declared = getattr(
+        type(model), "model_fields" if hasattr(model, "model_dump") else "__fields__"
+    )
+    for name, value in model:
+        field = declared.get(name)
+        if as_input:
+            alias = getattr(field, "validation_alias", None) or getattr(field, "alias", None)
+            yield (alias if isinstance(alias, str) else name), value
+        elif not getattr(field, "exclude", False):
+            yield name, value
+
+
+def require_unchanged(values: Mapping[str, Any], approved: Document) -> None:
+    """For values that no JSON can stand in for, which are therefore used themselves."""
+    if json.dumps(as_json(values), sort_keys=True) != json.dumps(approved, sort_keys=True):
+        raise Altered("The arguments changed while the call waited for approval.")
 
 
 def schema_like(arguments: Document, annotations: Mapping[str, Any]) -> Document:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Coroutine
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from signalbox import approvals, records
+from signalbox import approvals, outcomes, records
 from signalbox.approvals import Routing
 from signalbox.credentials import find_credentials
 from signalbox.exchange import Exchange
@@ -87,7 +87,7 @@ class Signalbox(Client):
 
     request_approval = _blocking(approvals.request_approval)
     request_approvals = _blocking(approvals.request_approvals)
-    report_outcome = _blocking(approvals.report_outcome)
+    report_outcome = _blocking(outcomes.report_outcome)
     escalate = _blocking(approvals.escalate)
     file_entry = _blocking(records.file_entry)
     record_run = _blocking(records.record_run)
@@ -106,7 +106,7 @@ class AsyncSignalbox(Client):
 
     request_approval = _awaitable(approvals.request_approval)
     request_approvals = _awaitable(approvals.request_approvals)
-    report_outcome = _awaitable(approvals.report_outcome)
+    report_outcome = _awaitable(outcomes.report_outcome)
     escalate = _awaitable(approvals.escalate)
     file_entry = _awaitable(records.file_entry)
     record_run = _awaitable(records.record_run)

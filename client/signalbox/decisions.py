@@ -12,6 +12,7 @@ class Status(StrEnum):
     APPROVED = "APPROVED"
     REJECTED = "REJECTED"
     EXPIRED = "EXPIRED"
+    """Nobody answered in time, or the approval lapsed before it was claimed."""
     WITHDRAWN = "WITHDRAWN"
     TAKEN = "TAKEN"
     """Approved, but the approval was claimed before: by another caller, or an earlier call."""
@@ -65,7 +66,7 @@ class Decision:
 _SUMMARIES = {
     Status.APPROVED: "{person} approved the call.",
     Status.REJECTED: "{person} rejected the call, so it did not run. Do not ask for it again.",
-    Status.EXPIRED: "Nobody answered the request for approval in time, so the call did not run.",
+    Status.EXPIRED: "The request for approval expired, so the call did not run.",
     Status.WITHDRAWN: "The request for approval was withdrawn, so the call did not run.",
     Status.TAKEN: "Another caller has already used this approval, so the call did not run here.",
     Status.UNAVAILABLE: "No decision could be obtained, so the call did not run.",

@@ -19,3 +19,7 @@ class Refused(SignalboxError):
 
 class Unavailable(SignalboxError):
     """The server gave no usable answer. The call may or may not have taken effect."""
+
+
+class Altered(SignalboxError, ValueError):
+    """What would have run is not what was approved, so it did not run."""

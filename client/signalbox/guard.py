@@ -2,22 +2,16 @@
 
 import functools
 import inspect
-import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
-from signalbox.approvals import (
-    ApprovalRequest,
-    Routing,
-    report_failure,
-    report_outcome,
-    request_approval,
-    routed,
-)
-from signalbox.arguments import as_json, is_plain, schema_like
+from signalbox.approvals import ApprovalRequest, Routing, request_approval, routed
+from signalbox.arguments import as_json, is_plain, require_unchanged, schema_like
 from signalbox.decisions import Decision, Denied
+from signalbox.errors import Altered
 from signalbox.exchange import Exchange
+from signalbox.outcomes import report_failure, report_outcome
 from signalbox.transport import Transport
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,6 +29,11 @@ class Guard:
     def __call__(self, function: F) -> F:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise TypeError("A generator has no one outcome. Guard the function that consumes it.")
+        if hasattr(function, "raw_function"):
+            raise TypeError(
+                "Put @validate_call above the guard. Below it, it would convert the arguments "
+                "after they were approved."
+            )
         signature = inspect.signature(function)
         # A misspelt name would show the very value that was meant to be hidden.
         if unknown := set(self.hide) - set(signature.parameters):
@@ -77,7 +76,7 @@ class Guard:
         # An edit arrives as JSON, which can't stand in for a Decimal or a dataclass.
         editable = self.editable and is_plain(values)
         request: ApprovalRequest = {
-            "key": self.key.format_map(call.arguments) if self.key else uuid.uuid4().hex,
+            "key": self.key.format_map(call.arguments) if self.key else None,
             "title": self.title.format_map(values) if self.title else f"Run {function.__name__}",
             "body": inspect.getdoc(function) or "",
             "tool": function.__name__,
@@ -90,8 +89,10 @@ class Guard:
             raise Denied(decision)
         if editable:
             call.arguments.update({name: decision.arguments[name] for name in values})
-        elif as_json(values) != decision.arguments:
-            changed = ValueError("The arguments changed while the call waited for approval.")
-            yield from report_failure(decision, changed)
-            raise changed
+            return decision
+        try:
+            require_unchanged(values, decision.arguments)
+        except Altered as error:
+            yield from report_failure(decision, error)
+            raise
         return decision

@@ -66,11 +66,12 @@ class Transport:
                 return end.value  # type: ignore[no-any-return]
             try:
                 resume = partial(exchange.send, self.send(call))
-            except SignalboxError as error:
+            except BaseException as error:  # Ctrl-C too, so that the exchange can tidy up.
                 resume = partial(exchange.throw, error)
 
     async def arun(self, exchange: Exchange[T]) -> T:
         resume: Callable[[], Call] = partial(next, exchange)
+        cancelled, is_cancelled = anyio.get_cancelled_exc_class(), False
         # Connections belong to one event loop, and a client may be used from several.
         async with nullcontext(self._kept) if self._kept else self._new_async_http() as http:
             while True:
@@ -79,9 +80,14 @@ class Transport:
                 except StopIteration as end:
                     return end.value  # type: ignore[no-any-return]
                 try:
-                    resume = partial(exchange.send, await self._asend(http, call))
+                    # What a cancelled exchange still sends is its tidying up.
+                    with anyio.CancelScope(shield=is_cancelled):
+                        resume = partial(exchange.send, await self._asend(http, call))
                 except SignalboxError as error:
                     resume = partial(exchange.throw, error)
+                except cancelled as cancellation:
+                    is_cancelled = True
+                    resume = partial(exchange.throw, cancellation)
 
     def send(self, call: Call) -> Any:
         attempts = Attempts(call, self.url, self._patience)

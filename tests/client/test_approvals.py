@@ -1,6 +1,7 @@
 import asyncio
 import signal
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -170,6 +171,16 @@ def test_an_object_that_changes_while_it_waits_is_not_acted_on(operator, box):
     operator.approve(card)
 
     assert "changed while the call waited" in str(agent.exception())
+
+
+def test_a_request_takes_a_decimal_and_a_date_and_gives_them_back(operator, box):
+    arguments = {"amount": Decimal("9.90"), "on": date(2027, 3, 4)}
+    agent = in_background(box.request_approval, **REFUND, arguments=arguments)
+    operator.approve(card := operator.card(agent))
+
+    assert card["payload"]["arguments"] == {"amount": "9.90", "on": "2027-03-04"}
+    assert card["payload"]["editable"] is False
+    assert agent.result().arguments == arguments
 
 
 def test_hiding_a_parameter_that_does_not_exist_is_an_error(box):

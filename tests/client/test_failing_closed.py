@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from signalbox import AsyncSignalbox, Denied, Refused, Signalbox, SignalboxError, approvals
+from signalbox import AsyncSignalbox, Denied, Refused, Signalbox, SignalboxError, asking
 
 APPROVED = {"id": "w1", "status": "APPROVED", "arguments": {"amount": 5}}
 PENDING = APPROVED | {"status": "PENDING"}
@@ -58,7 +58,7 @@ def guarded(service, ran, *, asynchronous=False):
 @pytest.mark.parametrize("asynchronous", [False, True])
 @pytest.mark.parametrize("fault", MISBEHAVIOUR)
 def test_the_function_does_not_run_when_the_server(service, ran, monkeypatch, fault, asynchronous):
-    monkeypatch.setattr(approvals, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(asking, "GRACE_SECONDS", 0)
     service.respond = MISBEHAVIOUR[fault]
 
     with pytest.raises(Denied) as denial:

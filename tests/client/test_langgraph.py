@@ -12,7 +12,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
 
 from signalbox import Denied, Signalbox
-from signalbox.adapters.langgraph import Approvals, ask, invoking
+from signalbox.adapters.langgraph import Approvals, answering, ask
 from tests.support.command_line import in_background
 from tests.support.scripted_model import API_KEY, call, say
 
@@ -143,7 +143,7 @@ def test_a_graph_that_keeps_asking_for_a_rejected_call_troubles_nobody_and_is_st
         while not ask("Refund?", tool="refund", arguments={"amount": 900}):
             pass
 
-    monkeypatch.setattr(invoking, "MOST_UNATTENDED_REFUSALS", 3)
+    monkeypatch.setattr(answering, "MOST_UNATTENDED_REFUSALS", 3)
     agent = in_background(Approvals(box).invoke, graph_of(node), {"answers": None}, THREAD)
     operator.reject(operator.card(agent), "Over the limit.")
 

@@ -27,9 +27,10 @@ from agents.tool import (
     set_function_tool_failure_error_function,
 )
 
-from signalbox.approvals import report_outcome
+from signalbox.adapters.openai_agents.calls import tool_of
 from signalbox.decisions import Decision
 from signalbox.exchange import Exchange
+from signalbox.outcomes import report_outcome
 
 _CALL, _WRAPPED = "_signalbox_call", "_signalbox_wrapped"
 
@@ -56,9 +57,8 @@ class Outcomes(RunHooks[Any]):
 
     def expect(self, item: ToolApprovalItem, decision: Decision) -> None:
         # A run's hooks hear nothing from inside an agent that is called as a tool.
-        for tool in item.agent.tools if item.agent is self._paused.last_agent else ():
-            if isinstance(tool, FunctionTool) and tool.qualified_name == item.qualified_name:
-                self._calls[item.call_id] = _Call(decision, tool)
+        if item.agent is self._paused.last_agent and (tool := tool_of(item)):
+            self._calls[item.call_id] = _Call(decision, tool)
 
     async def on_tool_start(
         self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool

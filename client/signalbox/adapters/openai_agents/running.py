@@ -1,16 +1,19 @@
 """Running an agent through each of its pauses for approval."""
 
-import json
 import uuid
 from typing import Any, Unpack
 
 from agents import Agent, Runner, RunResult, RunState, ToolApprovalItem, TResponseInputItem
 
+from signalbox.adapters.inputs import ToolInput
+from signalbox.adapters.openai_agents.calls import call_of
 from signalbox.adapters.openai_agents.outcomes import Outcomes
 from signalbox.adapters.tracing import one_trace, run_id_for
 from signalbox.approvals import ApprovalRequest, Routing, request_approvals, routed
 from signalbox.client import Client
-from signalbox.exchange import Document, Exchange
+from signalbox.errors import Altered
+from signalbox.exchange import Exchange
+from signalbox.outcomes import report_failure
 
 Input = str | list[TResponseInputItem] | RunState[Any]
 
@@ -58,23 +61,29 @@ def _decide(
     paused: RunResult, outcomes: Outcomes, run_id: str, routing: Routing
 ) -> Exchange[RunState[Any]]:
     state, items = paused.to_state(), paused.interruptions
-    requests = [routed(_request(item, run_id), routing) for item in items]
-    for item, decision in zip(items, (yield from request_approvals(requests)), strict=True):
-        if not decision or decision.edited:
+    calls = [call_of(item) for item in items]
+    requests = [routed(_request(*each, run_id), routing) for each in zip(items, calls, strict=True)]
+    decisions = yield from request_approvals(requests)
+    for item, call, decision in zip(items, calls, decisions, strict=True):
+        if not decision:
             state.reject(item, rejection_message=decision.message)
+            continue
+        try:
+            call.require_match(call.sent, decision.arguments)
+        except Altered as error:
+            yield from report_failure(decision, error)
+            state.reject(item, rejection_message=str(error))
         else:
             state.approve(item)
             outcomes.expect(item, decision)
     return state
 
 
-def _request(item: ToolApprovalItem, run_id: str) -> ApprovalRequest:
+def _request(item: ToolApprovalItem, call: ToolInput, run_id: str) -> ApprovalRequest:
     return {
-        # Call ids are not unique on every model server, and this run is never replayed.
-        "key": f"openai-agents:{uuid.uuid4().hex}",
         "title": f"{item.agent.name} wants to call {item.qualified_name}",
         "tool": item.qualified_name,
-        "arguments": _arguments_of(item),
+        "arguments": call.shown,
         # The SDK approves a call as it stands or not at all.
         "editable": False,
         "run_id": run_id,
@@ -86,15 +95,3 @@ def _on_resuming(options: dict[str, Any], outcomes: Outcomes) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name != "context"} | {
         "hooks": outcomes
     }
-
-
-def _arguments_of(item: ToolApprovalItem) -> Document:
-    if item.arguments is None:
-        # A shell or patch call has no `arguments`: what it would do is in the call itself.
-        raw = item.raw_item
-        return dict(raw) if isinstance(raw, dict) else raw.model_dump(mode="json")
-    try:
-        parsed = json.loads(item.arguments, parse_constant=str)
-    except ValueError:
-        parsed = None
-    return parsed if isinstance(parsed, dict) else {"input": item.arguments}
