@@ -15,7 +15,9 @@ def _nothing_from_this_machine(monkeypatch, tmp_path):
 
 @pytest.fixture
 def operator(server):
-    with Operator(server.tenant(members={"manager": "MANAGER", "viewer": "VIEWER"})) as made:
+    with Operator(
+        server.tenant(members={"admin": "ADMIN", "manager": "MANAGER", "viewer": "VIEWER"})
+    ) as made:
         yield made
 
 

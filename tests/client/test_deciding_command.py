@@ -94,11 +94,13 @@ def test_two_approvers_are_two_people_and_a_viewer_is_neither(operator):
     approve = ("routine", "waitpoints", "approve", asked["id"], "--yes")
 
     assert "403" in operator.refused(*approve, who="viewer")
-    signed = operator.run(*approve).splitlines()[-1]
+    signed = operator.run(*approve, "--reason", "I rang them.").splitlines()[-1]
     assert signed == f"You have signed {asked['id']}. It still needs another approver."
-    assert "is APPROVED" in operator.run(*approve, who="manager")
+    second = operator.run(*approve, who="manager")
+    assert second.index("I rang them.") < second.index("is APPROVED")
     operator.post(f"/waitpoints/{asked['id']}/claim", claimant="agent")
-    assert "409" in operator.refused("waitpoint", "reject", asked["id"])
+    refusal = operator.refused("waitpoint", "reject", asked["id"]).partition("Error:")[2]
+    assert operator.tenant.emails["manager"] in refusal
 
 
 def test_an_agents_text_is_shown_whole_and_cannot_steer_the_terminal(operator):
@@ -155,12 +157,13 @@ def test_a_credential_escalation_says_which_control_wants_a_second_approver(oper
     assert (item["second_approver_by_tier"], item["second_approver_by_workspace"]) == (True, False)
     assert "required by the credential's level" in operator.run("inbox", "get", item["id"])
     assert "403" in operator.refused(*approve)
-    assert "is APPROVED" in operator.run(*approve, who="manager")
+    assert "still needs another approver" in operator.run(*approve, who="manager")
+    assert "is APPROVED" in operator.run(*approve, who="admin")
 
 
 @pytest.fixture
 def waiting(server):
-    """A operator, and the reference of a task that waits for approval there."""
+    """An operator, and the reference of a task that waits for approval there."""
     files = workflow("FIX", type="TRIGGERED", body="Did: {{task.action}}", tools=["list_users"])
     with Operator(server.tenant(files, members={"member": "MEMBER"})) as operator:
         entry = operator.post("/inbox", title="Rude reply", body="It said go away.")

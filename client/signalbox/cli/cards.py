@@ -45,10 +45,21 @@ def request_card(item: Document) -> list[str]:
     return [
         *facts(about),
         *section("Body", item.get("body_md")),
+        *cautions(payload),
         *section("Change", payload.get("diff")),
         *section("Tool", payload.get("tool")),
         *json_section("Arguments", payload.get("arguments")),
     ]
+
+
+def cautions(payload: Document) -> list[str]:
+    """What a person should know of a request's past before they decide it."""
+    lines = []
+    if payload.get("restored"):
+        lines += ["", "This was restored from a backup. It may already have happened."]
+    for each in payload.get("notes", []):
+        lines += section(f"Note from {each['by']}", each["note"])
+    return lines
 
 
 def item_summary(item: Document) -> list[str]:

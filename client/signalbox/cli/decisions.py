@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import click
 
-from signalbox.cli.cards import request_card, task_card
+from signalbox.cli.cards import cautions, request_card, task_card
 from signalbox.cli.confirming import at_terminal, preview, yes_option
 from signalbox.cli.session import Group, Session, pass_session
 from signalbox.cli.terminal import json_section
@@ -85,17 +85,15 @@ def resolve(
     else:
         preview(session, card, ask=None, aside=True)
     seen = shown if revision is None else revision
-    # A decision that names no revision is one about the first.
-    body = given(
-        action=action, resolution=resolution, revision=None if seen == FIRST_REVISION else seen
-    )
+    body = given(action=action, resolution=resolution, revision=seen)
     _report(session, source, session.call("POST", "escalations", source, "resolve", body=body))
 
 
 def _look_at(session: Session, source: str) -> tuple[list[str], int | None]:
     """What would run, and its revision. A source id names either a task or an agent's request."""
     if task := session.find("tasks", source):
-        return task_card(task), task["revision"]
+        item = session.find("waitpoints", source) or {"payload": {}}
+        return [*task_card(task), *cautions(item["payload"])], task["revision"]
     item = session.call("GET", "waitpoints", source)
     return request_card(item), item["payload"].get("revision")
 
