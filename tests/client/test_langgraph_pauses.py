@@ -20,6 +20,7 @@ from signalbox.adapters.langgraph import Approvals, ask
 from tests.client.test_langgraph import THREAD, graph_of
 from tests.support.command_line import in_background
 from tests.support.scripted_model import API_KEY, call, say
+from tests.support.server import eventually
 
 both_modes = pytest.mark.parametrize("mode", ["batched", "per_call"])
 
@@ -176,10 +177,14 @@ class Boxes(BaseModel):
 
 
 def test_a_form_is_asked_again_until_the_graph_can_use_the_answer(operator, box):
+    def undecided():  # A card whose answer failed is back in the feed too.
+        cards = operator.items("waitpoint", unless=running)
+        return next((card for card in cards if card["payload"]["status"] == "PENDING"), None)
+
     running = asking(box, Boxes)
-    operator.approve(operator.card(running))
-    operator.approve(second := operator.card(running), {"count": 3})
-    operator.approve(third := operator.card(running), {"count": 4})
+    operator.approve(eventually(undecided))
+    operator.approve(second := eventually(undecided), {"count": 3})
+    operator.approve(third := eventually(undecided), {"count": 4})
 
     assert running.result() == {"answers": {"count": 4}}
     assert "Give a value for count." in second["body_md"]
