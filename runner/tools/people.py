@@ -31,7 +31,7 @@ class Addressed(Arguments):
     title: str = Field(description="One line that a busy person will understand.")
     body: str = Field("", description="The details, in Markdown.")
     assigned_to: str = Field("", description="A member's email, from list_users.")
-    role: str = Field("", description="The lowest role that it is for: MEMBER, MANAGER, ADMIN, OWNER.")
+    role: str = Field("", description="The lowest role for it: MEMBER, MANAGER, ADMIN, OWNER.")
 
 
 class Escalation(Addressed):

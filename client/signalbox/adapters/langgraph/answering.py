@@ -44,7 +44,7 @@ class Answering:
             )
             for each in interrupts
         }
-        answers, approved = yield from self._settle(pauses)
+        answers, approved = yield from self._resolve(pauses)
         for id in approved:
             if caller := callers[id]:
                 self._outcomes.allow(caller)
@@ -52,7 +52,7 @@ class Answering:
 
     def pass_stops(self, stops: Mapping[str, StateSnapshot]) -> Exchange[None]:
         """Returns only if all are approved."""
-        yield from self._settle({id: read_stop(each, self.contents) for id, each in stops.items()})
+        yield from self._resolve({id: read_stop(each, self.contents) for id, each in stops.items()})
 
     def note_refused(self, error: Exception) -> Exchange[None]:
         """The graph has refused an answer. If no person wrote it, asking again would not help."""
@@ -62,7 +62,7 @@ class Answering:
         if len(self._forms) == 1:
             yield from report_failure(self._forms[0], error)
 
-    def _settle(self, pauses: Mapping[str, Pause]) -> Exchange[tuple[dict[str, Any], set[str]]]:
+    def _resolve(self, pauses: Mapping[str, Pause]) -> Exchange[tuple[dict[str, Any], set[str]]]:
         """Each pause's answers, and the ids of those in which something was approved."""
         asked = [
             (id, f"langgraph:{id}:{position}", question)
@@ -72,16 +72,16 @@ class Answering:
         decisions = yield from self._decide([(key, question) for _, key, question in asked])
         self._forms = []
         answers: dict[str, Any] = {id: [] for id in pauses}
-        approved, settled = set(), []
+        approved, granted = set(), []
         try:
             for (id, key, question), first in zip(asked, decisions, strict=True):
                 answer, decision = yield from self._answer(key, question, first)
                 answers[id].append(answer)
                 if decision is not None:
                     approved.add(id)
-                    settled.append(decision)
+                    granted.append(decision)
         except (Denied, Altered):
-            unused = [*settled, *decisions[sum(map(len, answers.values())) + 1 :]]
+            unused = [*granted, *decisions[sum(map(len, answers.values())) + 1 :]]
             yield from report_unused(unused, "It did not run: another refusal stopped the run.")
             raise
         return answers, approved
