@@ -6,13 +6,7 @@ from typing import Self
 from uuid import UUID
 
 from accounts.models import ActorKind, Brain, BrainKey, Member, Organisation
-from accounts.permissions import (
-    AGENT_PERMISSIONS,
-    APPROVING_AGENT_PERMISSIONS,
-    LEAST_ROLE,
-    ROLE_PERMISSIONS,
-    Permission,
-)
+from accounts.permissions import LEAST_ROLE, ROLE_PERMISSIONS, SCOPE_OF, Permission
 from core.errors import Forbidden, Invalid, NotFound
 
 _KEY = "key:"
@@ -66,12 +60,13 @@ class Actor:
 
     @classmethod
     def of_key(cls, key: BrainKey) -> Self:
+        granted = frozenset(each for each, scope in SCOPE_OF.items() if scope in key.scopes)
         return cls(
             kind=ActorKind.KEY,
             id=key.id,
             name=f"key {key.label}",
             organisation_id=key.brain.organisation_id,
-            permissions=APPROVING_AGENT_PERMISSIONS if key.can_approve else AGENT_PERMISSIONS,
+            permissions=granted | {Permission.APPROVE} if key.can_approve else granted,
             brain=key.brain,
             cause=Cause(tree=f"{_KEY}{key.id}", trees=(f"{_KEY}{key.id}",)),
         )
@@ -108,12 +103,16 @@ class Actor:
     def can(self, permission: Permission) -> bool:
         return permission in self.permissions
 
-    def require(self, permission: Permission) -> None:
-        if self.can(permission):
+    def require(self, *permissions: Permission) -> None:
+        if not (missing := [each for each in permissions if not self.can(each)]):
             return
+        permission = missing[0]
         refusal = f"may not {permission.value}"
         if self.is_person:
             raise Forbidden(f"You {refusal}. That needs the {LEAST_ROLE[permission]} role.")
         if self.kind == ActorKind.KEY and permission is Permission.APPROVE:
             raise Forbidden(f"This key {refusal}: it was not made with --can-approve.")
+        if self.kind == ActorKind.KEY and permission in SCOPE_OF:
+            scopes = " and ".join(f"the {SCOPE_OF[each]} scope" for each in missing)
+            raise Forbidden(f"This key {refusal}: it lacks {scopes}.")
         raise Forbidden(f"A {self.kind} {refusal}.")

@@ -5,6 +5,8 @@ from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
 
+from accounts.permissions import SCOPE_OF
+
 _REFUSALS = {
     "400": "The request is not valid. The error names the field.",
     "401": "The key or token is missing, unknown or revoked.",
@@ -23,7 +25,8 @@ class Schema(AutoSchema):
     view: Any
 
     def get_auth(self) -> list[Any]:
-        return [{each.scheme: []} for each in self.view.authentication_classes]
+        scopes = [SCOPE_OF[each].value for each in self.view.permissions_needed()]
+        return [{each.scheme: scopes} for each in self.view.authentication_classes]
 
     def get_override_parameters(self) -> list[Any]:
         return [one for each in self.view.authentication_classes for one in each.parameters]

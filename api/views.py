@@ -1,6 +1,6 @@
 """What every viewset shares: an action reads its body, calls one operation, and answers."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
 from django.db.models import QuerySet
@@ -12,6 +12,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from accounts.actor import Actor
 from accounts.models import Scoped
+from accounts.permissions import Permission
 from api.encoding import as_json
 from api.errors import exception_handler
 from api.serializers import BodySerializer, RowSerializer
@@ -37,6 +38,10 @@ class ApiViewSet(GenericViewSet[Any]):
 
     def get_queryset(self) -> QuerySet[Any]:
         return cast(Scoped[Any], self.queryset).visible_to(self.actor)
+
+    def permissions_needed(self) -> Sequence[Permission]:
+        """Before the action begins. Its operation checks for itself."""
+        return ()
 
     def get_exception_handler(self) -> Any:
         return exception_handler

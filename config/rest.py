@@ -16,7 +16,9 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Signalbox",
     "VERSION": "1",
-    "DESCRIPTION": "Programs use a brain key. Paths under /api/v1 take a personal token.",
+    "DESCRIPTION": "Programs use a brain key. Paths under /api/v1 take a personal token. "
+    "A key without the read scope is told only the id, reference, status, grade and time of a run "
+    "or an entry.",
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": [],

@@ -136,8 +136,8 @@ def _presenting(secret):
 @pytest.fixture
 def api_of(db):
     """Makes an API client with a new key to a brain."""
-    return lambda brain, can_approve=False: _presenting(
-        issue_key(actor=Actor.system(brain), brain=brain, can_approve=can_approve)
+    return lambda brain, **options: _presenting(
+        issue_key(actor=Actor.system(brain), brain=brain, **options)
     )
 
 

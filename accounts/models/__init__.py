@@ -4,7 +4,7 @@ from accounts.models.events import ActorKind, Event, EventText
 from accounts.models.people import Member, Organisation, Role, User
 from accounts.models.records import BaseModel, Record
 from accounts.models.scoped import BrainRecord, ReferencedRecord, Scoped
-from accounts.models.tokens import BrainKey, Invitation, PersonalToken
+from accounts.models.tokens import BrainKey, Invitation, KeyScope, PersonalToken
 
 __all__ = [
     "ActorKind",
@@ -16,6 +16,7 @@ __all__ = [
     "Event",
     "EventText",
     "Invitation",
+    "KeyScope",
     "LearningMode",
     "Member",
     "Organisation",

@@ -22,7 +22,16 @@ class Secret(Record):
         return f"{self.name} ({self.hint}…)" if self.name else f"{self.hint}…"
 
 
+class KeyScope(models.TextChoices):
+    ASK = "ask", "Ask: request approvals, ask questions and send messages"
+    REPORT = "report", "Report: record runs, send traces and file entries"
+    GRADE = "grade", "Grade: set grades, send scores and start evals"
+    RUN = "run", "Run: start workflows and, with read, change entries and tasks"
+    READ = "read", "Read: everything in the brain, and the list of members"
+
+
 class BrainKey(Secret, BrainRecord):
+    scopes = models.JSONField()
     can_approve = models.BooleanField(default=False)
 
     class Meta:

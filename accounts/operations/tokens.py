@@ -1,29 +1,43 @@
 """Brain keys and personal tokens. Each `issue_` returns the secret, the only time it is known."""
 
+from collections.abc import Collection
+
 from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.models import Brain, BrainKey, PersonalToken, User
+from accounts.models import Brain, BrainKey, KeyScope, PersonalToken, User
 from accounts.permissions import Permission
 from accounts.secrets import KEY_PREFIX, TOKEN_PREFIX, new_secret
-from core.errors import NotFound
+from core.errors import Invalid, NotFound
 from core.text import checked_name
 from core.transactions import atomically
 
 
 @atomically
-def issue_key(*, actor: Actor, brain: Brain, name: str = "", can_approve: bool = False) -> str:
+def issue_key(
+    *,
+    actor: Actor,
+    brain: Brain,
+    name: str = "",
+    scopes: Collection[str] = tuple(KeyScope),
+    can_approve: bool = False,
+) -> str:
     actor.within(brain).require(Permission.ADMINISTER)
+    if not scopes or not set(scopes) <= set(KeyScope):
+        raise Invalid(f"Choose one or more of: {', '.join(KeyScope)}.", field="scopes")
     secret = new_secret(KEY_PREFIX)
     key = BrainKey.objects.create(
         brain=brain,
         name=checked_name(name),
+        scopes=[each for each in KeyScope.values if each in scopes],
         can_approve=can_approve,
         digest=secret.digest,
         hint=secret.hint,
     )
-    record_event(actor=actor, subject=key, verb="issued", can_approve=can_approve)
+    record_event(
+        actor=actor, subject=key, verb="issued", scopes=key.scopes, can_approve=can_approve
+    )
     return secret.text
 
 

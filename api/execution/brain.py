@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import Member
+from accounts.permissions import Permission
 from accounts.queries import active_members
 from api.execution.view import ExecutionViewSet
 from api.fields import Text, TextOrNull
@@ -43,6 +44,8 @@ class UserSerializer(Serializer):
 
 
 class BrainViewSet(ExecutionViewSet):
+    needs = {"secret": [Permission.RUN]}
+
     @action(detail=False, url_path="brain", serializer_class=BrainSerializer)
     def read(self, request: Request) -> Response:
         """Read the key's brain."""

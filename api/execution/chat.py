@@ -13,6 +13,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.permissions import Permission
 from api.execution.view import ExecutionViewSet
 from api.fields import Text
 from api.idempotency import IDEMPOTENCY_KEY, once
@@ -47,6 +48,7 @@ class ChatViewSet(ExecutionViewSet):
     lookup_url_kwarg = "run"
     serializer_class = RunStateSerializer
     body_serializers = {"messages": NextMessageSerializer}
+    needs = dict.fromkeys(("messages", "stop", "complete"), (Permission.RUN,))
 
     def get_object(self) -> Run:
         return find_run(self.actor, self.kwargs["run"])

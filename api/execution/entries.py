@@ -6,6 +6,7 @@ from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.permissions import Permission
 from api.execution.tasks import TaskSerializer
 from api.execution.view import ExecutionViewSet
 from api.fields import Text, TextOrNull, optional_text
@@ -71,6 +72,11 @@ class EntryViewSet(ListRowsMixin, RetrieveModelMixin, ExecutionViewSet):
     serializer_class = EntrySerializer
     row_serializer_class = EntrySummarySerializer
     body_serializers = {"create": NewEntrySerializer, "partial_update": EntryChangeSerializer}
+    needs = {
+        "create": [Permission.ADD_ENTRY],
+        "partial_update": [Permission.TRIAGE, Permission.READ],
+    }
+    receipt_fields = ("id", "reference", "status", "createdAt")
 
     def get_object(self) -> Entry:
         return find_entry(self.actor, self.kwargs["entry"])

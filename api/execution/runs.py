@@ -9,6 +9,7 @@ from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.permissions import Permission
 from api.execution.previews import RESPONSE_PREVIEW, PreviewSerializer, WholeResponseSerializer
 from api.execution.telemetry import TelemetrySerializer
 from api.execution.view import ExecutionViewSet
@@ -103,6 +104,12 @@ class RunViewSet(ListRowsMixin, RetrieveModelMixin, ExecutionViewSet):
         "grading": GradingSerializer,
         "eval": EvalChoiceSerializer,
     }
+    needs = {
+        "create": [Permission.REPORT],
+        "grading": [Permission.GRADE],
+        "eval": [Permission.GRADE],
+    }
+    receipt_fields = ("id", "reference", "status", "grading", "band", "createdAt")
 
     def get_object(self) -> Run:
         return find_run(self.actor, self.kwargs["run"])

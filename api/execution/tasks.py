@@ -8,6 +8,7 @@ from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.permissions import Permission
 from api.execution.previews import RESPONSE_PREVIEW, PreviewSerializer, WholeResponseSerializer
 from api.execution.view import ExecutionViewSet
 from api.fields import Text, TextOrNull, WholeNumber, optional_text
@@ -99,6 +100,7 @@ class EntryTaskViewSet(RetrieveModelMixin, ExecutionViewSet):
     lookup_url_kwarg = "task"
     serializer_class = TaskSerializer
     body_serializers = {"create": NewTaskSerializer, "partial_update": TaskChangeSerializer}
+    needs = dict.fromkeys(("create", "partial_update"), (Permission.TRIAGE, Permission.READ))
 
     def get_object(self) -> Task:
         found = find_task(self.actor, self.kwargs["task"])

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from django.http import HttpResponseBase
@@ -6,6 +6,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
+from accounts.permissions import Permission
 from api.execution.view import ExecutionViewSet
 from api.fields import Text
 from api.idempotency import IDEMPOTENCY_KEY, once
@@ -22,6 +23,10 @@ class ToolOutputSerializer(Serializer):
 
 class ToolViewSet(ExecutionViewSet):
     serializer_class = ToolOutputSerializer
+
+    def permissions_needed(self) -> Sequence[Permission]:
+        tool = TOOLS.get(self.kwargs.get("name", ""))
+        return tool.needs if tool and tool.direct else ()
 
     def spelling_of(self, field: str) -> str:
         return field

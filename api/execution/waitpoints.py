@@ -9,6 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.permissions import Permission
 from api.exact import ExactParser, ExactRenderer, as_exact_json
 from api.execution.view import ExecutionViewSet
 from api.execution.waitpoint_serializers import (
@@ -48,6 +49,10 @@ class WaitpointViewSet(ExecutionViewSet):
         "create": NewWaitpointSerializer,
         "claim": ClaimSerializer,
         "outcome": ReportSerializer,
+    }
+    needs = {
+        **dict.fromkeys(("create", "destroy", "claim", "outcome"), (Permission.ASK,)),
+        "retrieve": (),  # `find_waitpoint` admits a key that may either ask or read.
     }
 
     def get_object(self) -> ApprovalRequest:
@@ -105,6 +110,7 @@ class EscalationViewSet(WaitpointViewSet):
 class MessageViewSet(ExecutionViewSet):
     serializer_class = SentMessageSerializer
     body_serializers = {"create": NewMessageSerializer}
+    needs = {"create": [Permission.ASK]}
 
     @takes_idempotency_key
     def create(self, request: Request) -> Response:

@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.permissions import Permission
 from api.execution.chat import narrated, refused, streams_a_turn, turn_once
 from api.execution.view import ExecutionViewSet
 from api.fields import Text, TextOrNull, optional_text, whole_number
@@ -99,6 +100,7 @@ class WorkflowViewSet(ExecutionViewSet):
     pagination_class = None
     serializer_class = WorkflowSerializer
     body_serializers = {"run_async": RunRequestSerializer, "run_sync": RunRequestSerializer}
+    needs = dict.fromkeys(("run_async", "run_sync"), (Permission.RUN,))
 
     def get_queryset(self) -> QuerySet[Workflow]:
         return active_workflows(self.actor)

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from accounts.actor import Actor
+from accounts.permissions import Permission
 from api.mcp import approvals
 from core.errors import SignalboxError
 from core.handover import Message, Receive, Send
@@ -51,7 +53,14 @@ def _listing() -> dict[str, types.Tool]:
 
 
 async def _list_tools(context: ServerRequestContext, params: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=list(_listing().values()))
+    assert context.request is not None
+    actor = context.request.scope["actor"]
+    usable = [tool for name, tool in _listing().items() if all(map(actor.can, _needs(name)))]
+    return types.ListToolsResult(tools=usable)
+
+
+def _needs(name: str) -> Sequence[Permission]:
+    return [Permission.ASK] if name in approvals.TOOLS else TOOLS[name].needs
 
 
 async def _call_tool(
@@ -72,6 +81,7 @@ async def _call_tool(
 
 async def _output(actor: Actor, name: str, arguments: dict[str, Any]) -> str:
     if name in approvals.TOOLS:
+        actor.require(*_needs(name))
         return json.dumps(await approvals.answer(actor, name, arguments))
     output = await in_database(call_directly, actor, name, arguments)
     return output if isinstance(output, str) else await output_once_settled(output)

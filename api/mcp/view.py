@@ -11,6 +11,8 @@ from core.loading import load
 
 
 class McpViewSet(ExecutionViewSet):
+    needs = {"create": ()}  # Each tool has its own.
+
     @extend_schema(exclude=True)
     def create(self, request: Request) -> Handover:
         check_json_body(request.body)

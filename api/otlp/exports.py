@@ -19,7 +19,7 @@ def accept_traces(
     decode(inflate(body, compression, allowance), content_type, allowance, into=export)
     receipt = receive_spans(actor=actor, spans=list(spans_in(export)))
     reply = traces.ExportTraceServiceResponse()
-    if receipt.rejected:
+    if receipt.explanation:
         reply.partial_success.rejected_spans = receipt.rejected
         reply.partial_success.error_message = receipt.explanation
     return encode(reply, content_type)
@@ -32,7 +32,7 @@ def accept_logs(
     decode(inflate(body, compression, allowance), content_type, allowance, into=export)
     receipt = receive_events(actor=actor, events=list(events_in(export)))
     reply = logs.ExportLogsServiceResponse()
-    if receipt.rejected:
+    if receipt.explanation:
         reply.partial_success.rejected_log_records = receipt.rejected
         reply.partial_success.error_message = receipt.explanation
     return encode(reply, content_type)

@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
+from accounts.permissions import Permission
 from api.execution.view import ExecutionViewSet
 from api.otlp import JSON, PROTOBUF
 from api.otlp.memory import Allowance
@@ -23,6 +24,7 @@ _EXPORTS = "api.otlp.exports"
 _REFUSALS = {
     400: "The body can't be decoded. Do not retry.",
     401: "The key is missing, unknown or revoked.",
+    403: "The key lacks the scope that this needs.",
     413: "The body is too large. Do not retry.",
     415: "The content type or compression is not OTLP's.",
     429: "Retry after the time in Retry-After.",
@@ -60,6 +62,9 @@ def export_refusal(request: HttpRequest | Request, status: int, message: str) ->
 
 
 class ExportViewSet(ExecutionViewSet):
+    # Each log record needs the scope for its own kind.
+    needs = {"traces": [Permission.REPORT], "logs": []}
+
     @extend_schema(**_description("Export traces", "ExportTraceServiceRequest"))
     @action(["post"], detail=False)
     def traces(self, request: Request) -> HttpResponse:

@@ -56,7 +56,7 @@ def request_decision(
     *, actor: Actor, new: NewRequest, run: Run | None = None, parks_run: bool = False
 ) -> tuple[ApprovalRequest, bool]:
     """The request with this key, and whether it is new. Asking twice changes nothing."""
-    actor.require(Permission.ADD_ENTRY)
+    actor.require(Permission.ASK)
     # Checked first, so that reading a long body or a schema keeps no other writer waiting.
     return _open(actor, new, _checked_fields(new), run, parks_run)
 

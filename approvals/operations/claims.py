@@ -39,7 +39,7 @@ def claim_request(
     *, actor: Actor, request: ApprovalRequest, claimant: str, revision: int | None = None
 ) -> ApprovalRequest:
     """One approval allows one execution. Its claimant may ask again; anyone else is refused."""
-    actor.require(Permission.RUN)
+    actor.require(Permission.ASK)
     checked_text(claimant, field="claimant", limit=255, required=True)
     request = request.locked()
     status = RequestStatus.EXPIRED if request.is_overdue else request.status
@@ -64,7 +64,7 @@ def report_outcome(
     *, actor: Actor, request: ApprovalRequest, ok: bool, detail: str = "", claimant: str = ""
 ) -> ApprovalRequest:
     """The first report stands. Repeating it is harmless."""
-    actor.require(Permission.RUN)
+    actor.require(Permission.ASK)
     # The action has happened, so its report is never refused for its wording.
     detail = mask_secrets(storable(detail))
     if len(detail) > NOTE_CHARACTERS:

@@ -131,7 +131,7 @@ def expire_overdue(requests: QuerySet[ApprovalRequest]) -> None:
 @atomically
 def withdraw_request(*, actor: Actor, request: ApprovalRequest) -> ApprovalRequest:
     """The agent no longer needs an answer. Withdrawing twice is harmless."""
-    actor.require(Permission.RUN)
+    actor.require(Permission.ASK)
     # Withdrawing what somebody else asked would be rejecting it without a person.
     if request.parks_run or request.type == RequestType.PROPOSAL:
         raise Forbidden("One of the brain's own runs asked this, so only a person may end it.")

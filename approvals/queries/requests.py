@@ -4,6 +4,7 @@ import re
 from uuid import UUID
 
 from accounts.actor import Actor
+from accounts.permissions import Permission
 from approvals.models import ApprovalRequest, RequestType
 from core.errors import Invalid, NotFound
 from workflows.models import Run
@@ -17,11 +18,11 @@ def find_request(actor: Actor, name: UUID | str) -> ApprovalRequest:
 
 def find_waitpoint(actor: Actor, name: UUID | str) -> ApprovalRequest:
     """A request that an agent may wait on, claim or withdraw, so never a task's."""
-    return (
-        ApprovalRequest.objects.visible_to(actor)
-        .exclude(type=RequestType.TASK)
-        .find(name, kind="waitpoint")
-    )
+    requests = ApprovalRequest.objects.visible_to(actor).exclude(type=RequestType.TASK)
+    if not actor.can(Permission.READ):
+        actor.require(Permission.ASK)
+        requests = requests.filter(requested_by=actor.name)
+    return requests.find(name, kind="waitpoint")
 
 
 def run_or_trace_named(actor: Actor, name: str) -> tuple[Run | None, str]:

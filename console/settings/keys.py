@@ -1,6 +1,7 @@
 """A brain's keys. A new one is in the answer to the POST that made it, and nowhere else."""
 
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -11,7 +12,7 @@ from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from accounts.models import BrainKey
+from accounts.models import BrainKey, KeyScope
 from accounts.operations.tokens import issue_key, revoke_key
 from accounts.permissions import Permission
 from console.columns import field_column, template_column
@@ -39,7 +40,11 @@ class KeyAdmin(ConsoleAdmin):
     section, title = "keys", "Keys"
     permissions = dict.fromkeys(("view", "add", "change"), Permission.ADMINISTER)
     change_list_template = "console/settings/keys.html"
-    list_display = SECRET_COLUMNS
+    list_display = (
+        SECRET_COLUMNS[0],
+        field_column("scopes", "Scopes", "", ", ".join),
+        *SECRET_COLUMNS[1:],
+    )
     ordering = SECRET_ORDER
 
     def get_urls(self) -> list[URLPattern]:
@@ -51,19 +56,24 @@ class KeyAdmin(ConsoleAdmin):
 
 class KeyForm(forms.Form):
     name = forms.CharField(help_text="What will use it. The audit log shows this name.")
+    scopes = forms.MultipleChoiceField(
+        choices=KeyScope,
+        initial=[KeyScope.ASK, KeyScope.REPORT],
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one."},
+    )
     can_approve = forms.BooleanField(
         required=False,
         label="May approve tasks",
-        help_text="Leave this off for an agent's key, or it can approve its own work.",
+        help_text="It also needs run and read. Leave this off for an agent's key.",
     )
 
 
 class Keys(ChangeListWithForm):
     form_class = KeyForm
 
-    def submit(self, name: str, can_approve: bool) -> HttpResponse:
-        secret = issue_key(actor=self.actor, brain=self.brain, name=name, can_approve=can_approve)
-        return self.show(secret=secret)
+    def submit(self, **typed: Any) -> HttpResponse:
+        return self.show(secret=issue_key(actor=self.actor, brain=self.brain, **typed))
 
 
 class RevokeKey(AdminPage, Action):

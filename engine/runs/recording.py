@@ -33,7 +33,7 @@ def record_run(
     version: str = "",
     created_at: datetime | None = None,
 ) -> Run:
-    actor.require(Permission.RUN)
+    actor.require(Permission.REPORT)
     status = status.capitalize()
     if status not in FINISHED_STATUSES:
         raise Invalid("A recorded run is Completed or Failed.", field="status")

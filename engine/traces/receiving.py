@@ -29,6 +29,8 @@ TRACE_IS_FULL = f"are past the limit of {SPANS_PER_TRACE:,} spans in a trace"
 TRACE_WAS_REMOVED = "belong to a run whose transcript has been removed"
 NO_TARGET = "need gen_ai.evaluation.name, and a trace id or gen_ai.response.id"
 NOT_GENAI = "are not GenAI messages or evaluation results, which are all that Signalbox keeps"
+MAY_NOT_GRADE = "are scores, rejected because this key lacks the grade scope"
+MAY_NOT_REPORT = "are messages, rejected because this key lacks the report scope"
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Receipt:
     """What was not stored, counted by reason. Everything else was."""
 
     rejections: Counter[str] = field(default_factory=Counter)
+    # These rode on spans, which were stored without them.
+    scores_rejected: int = 0
 
     @property
     def rejected(self) -> int:
@@ -43,12 +47,13 @@ class Receipt:
 
     @property
     def explanation(self) -> str:
-        return " ".join(f"{count} {reason}." for reason, count in self.rejections.items())
+        counts = self.rejections + Counter({MAY_NOT_GRADE: self.scores_rejected})
+        return " ".join(f"{count} {reason}." for reason, count in counts.items())
 
 
 @atomically
 def receive_spans(*, actor: Actor, spans: Collection[Span]) -> Receipt:
-    actor.require(Permission.RUN)
+    actor.require(Permission.REPORT)
     brain, receipt = actor.own_brain, Receipt()
     sent: dict[str, dict[str, Span]] = defaultdict(dict)
     for span in spans:
@@ -67,25 +72,34 @@ def receive_spans(*, actor: Actor, spans: Collection[Span]) -> Receipt:
         for facts in arrival.facts
         for score in scores_on(arrival.spans[facts.span_id], facts)
     ]
-    grade_from_scores(actor, sent.keys() | store_scores(brain, scores))
+    # Otherwise a judge's score that was waiting for these spans counts once the trace is quiet.
+    if actor.can(Permission.GRADE):
+        grade_from_scores(actor, sent.keys() | store_scores(brain, scores))
+    else:
+        receipt.scores_rejected = len(scores)
     return receipt
 
 
 @atomically
 def receive_events(*, actor: Actor, events: Collection[Event]) -> Receipt:
     """Keep scores and messages. Either may come before the span that it belongs to."""
-    actor.require(Permission.RUN)
+    if not actor.can(Permission.GRADE):
+        actor.require(Permission.REPORT)
     brain, receipt = actor.own_brain, Receipt()
     scores, messages = [], defaultdict(list)
     for event in events:
         if event.name == SCORE_EVENT:
             score = score_in(event)
-            if score.name and (score.trace_id or score.response_id):
+            if not actor.can(Permission.GRADE):
+                receipt.rejections[MAY_NOT_GRADE] += 1
+            elif score.name and (score.trace_id or score.response_id):
                 scores.append(score)
             else:
                 receipt.rejections[NO_TARGET] += 1
         elif event.name not in MESSAGE_EVENTS:
             receipt.rejections[NOT_GENAI] += 1
+        elif not actor.can(Permission.REPORT):
+            receipt.rejections[MAY_NOT_REPORT] += 1
         elif event.trace_id and event.span_id:
             messages[event.trace_id].append(event)
         else:

@@ -26,7 +26,7 @@ def send_message(
     thread_key: str = "",
     run: Run | None = None,
 ) -> Item:
-    actor.require(Permission.ADD_ENTRY)
+    actor.require(Permission.ASK)
     if priority not in Priority.values:
         raise not_one_of(Priority.values, field="priority")
     address = address_for(actor, assigned_to=assigned_to, role=role)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
+from accounts.permissions import Permission
 from core.errors import Invalid
 from core.references import is_reference, is_uuid
 from core.text import reveal
@@ -49,6 +50,8 @@ class SystemTool:
     handler: Callable[[ToolCall, Any], str | Waiting]
     # Whether a key may call it outside a run.
     direct: bool = False
+    # What such a key needs. A reply that tells of the brain needs READ.
+    needs: tuple[Permission, ...] = (Permission.READ,)
 
     def schema(self) -> dict[str, Any]:
         """The JSON Schema of its arguments."""

@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
+from accounts.permissions import Permission
 from grading.operations import grade_run
 from grading.scale import parse_grade
 from runner.tool_calls import ToolCall
@@ -42,5 +43,6 @@ TOOLS = (
         Grading,
         set_run_grading,
         direct=True,
+        needs=(Permission.GRADE,),
     ),
 )

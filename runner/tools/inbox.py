@@ -4,6 +4,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from accounts.permissions import Permission
 from core.errors import Invalid
 from engine.tasks import update_task
 from inbox.filters import EntryFilter
@@ -174,15 +175,32 @@ def _task_in_markdown(task: Task) -> str:
     return f"- `{task.reference}`" + "".join(f"\n  - {n}: {text}" for n, text in indented.items())
 
 
+_FILING, _READING = (Permission.ADD_ENTRY,), (Permission.READ,)
+_EDITING = (Permission.TRIAGE, Permission.READ)
 TOOLS = tuple(
-    SystemTool(handler.__name__, description, arguments, handler, direct=True)
-    for handler, arguments, description in (
-        (create_inbox_entry, NewEntry, "File one finding or signal in the inbox."),
-        (list_inbox_entries, EntryQuery, "List inbox entries as CSV, newest first."),
-        (get_inbox_entry, OneEntry, "Read an inbox entry in full, with its tasks."),
-        (update_inbox_entry, EntryChange, "Move an entry forward or change its routing type."),
-        (list_inbox_tasks, OneEntry, "List one entry's tasks as CSV."),
-        (add_inbox_task, NewTask, "Add a task to an entry. Its workflow may need approval."),
-        (update_inbox_task, TaskChange, "Edit, cancel or approve a task. Approving runs it."),
+    SystemTool(handler.__name__, description, arguments, handler, direct=True, needs=needs)
+    for handler, arguments, needs, description in (
+        (create_inbox_entry, NewEntry, _FILING, "File one finding or signal in the inbox."),
+        (list_inbox_entries, EntryQuery, _READING, "List inbox entries as CSV, newest first."),
+        (get_inbox_entry, OneEntry, _READING, "Read an inbox entry in full, with its tasks."),
+        (
+            update_inbox_entry,
+            EntryChange,
+            _EDITING,
+            "Move an entry forward or change its routing type.",
+        ),
+        (list_inbox_tasks, OneEntry, _READING, "List one entry's tasks as CSV."),
+        (
+            add_inbox_task,
+            NewTask,
+            _EDITING,
+            "Add a task to an entry. Its workflow may need approval.",
+        ),
+        (
+            update_inbox_task,
+            TaskChange,
+            _EDITING,
+            "Edit, cancel or approve a task. Approving runs it.",
+        ),
     )
 )

@@ -1,5 +1,6 @@
 from pydantic import Field
 
+from accounts.permissions import Permission
 from accounts.queries import active_members
 from inbox.operations.tasks import assign_task
 from inbox.queries import find_task
@@ -39,5 +40,6 @@ TOOLS = (
         Assignment,
         assign_task_to_user,
         direct=True,
+        needs=(Permission.ASSIGN, Permission.READ),
     ),
 )

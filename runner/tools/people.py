@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from accounts.permissions import Permission
 from approvals.models import RequestType
 from approvals.operations.asking import NewRequest
 from core.masking import mask_secrets
@@ -76,5 +77,6 @@ TOOLS = (
         Message,
         send_message,
         direct=True,
+        needs=(Permission.ASK,),
     ),
 )

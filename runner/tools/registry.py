@@ -28,5 +28,6 @@ def call_tool(name: str, arguments: Mapping[str, Any], call: ToolCall) -> str | 
         raise NotFound(f"There is no system tool named {quoted(name)}.")
     if call.run is None and not tool.direct:
         raise Forbidden(f"{name} works only inside a run.")
+    call.actor.require(*tool.needs)
     with transaction.atomic():
         return tool.handler(call, tool.parse(arguments))

@@ -17,6 +17,12 @@ SIGNED_IN = VIEWERS | {Who.RIVAL, Who.DEACTIVATED}
 RUNS = frozenset({Who.RUN})
 APPROVERS = RUNS | {Who.APPROVING_KEY}
 AGENTS = APPROVERS | {Who.KEY}
+ASKERS = AGENTS | {Who.ASK_KEY}
+REPORTERS = AGENTS | {Who.REPORT_KEY}
+GRADERS = AGENTS | {Who.GRADE_KEY}
+EDITORS = AGENTS | {Who.RUN_AND_READ_KEY}
+STARTERS = EDITORS | {Who.RUN_KEY}
+READERS = EDITORS | {Who.READ_KEY}
 NO_AGENT = frozenset()
 ANYONE = frozenset(Who)
 
@@ -36,6 +42,8 @@ class Rule:
     # What the rest of the organisation is told. 404 means that they may not know of it.
     others: int = 403
     elsewhere: int | str = 404
+    # Those who could make it, had they asked for the request themselves, are told 404.
+    if_theirs: frozenset = frozenset()
     # A call that is not a GET must change something when it is allowed, unless it only reads.
     reads: bool = False
 

@@ -143,7 +143,7 @@ ADMINISTERING = [
     own("POST /console/brains/", ADMINS, {"brain": "sales"}),
     Rule("POST /console/brains/support/owner/", ADMINS, {"email": "admin@acme.example"}),
     own("GET /console/keys/", ADMINS),
-    own("POST /console/keys/", ADMINS, {"name": "Agent", "can_approve": "on"}),
+    own("POST /console/keys/", ADMINS, {"name": "Agent", "scopes": "ask", "can_approve": "on"}),
     Rule("POST /console/keys/{key}/revoke/", ADMINS),
     own("GET /console/members/", VIEWERS),
     own("POST /console/members/", ADMINS, {"email": "new@new.example", "role": "ADMIN"}),

@@ -6,11 +6,11 @@ from django.db import connection, transaction
 
 from tests.access.doors import Answer
 from tests.access.rules import OWN, VIEWERS
-from tests.access.world import PRIVATE, SEALED, Who
+from tests.access.world import PRIVATE, SCOPES, SEALED, Who
 
 SIBLINGS = {Who.SIBLING_KEY, Who.SIBLING_RUN}
 RIVALS = {Who.RIVAL, Who.RIVAL_KEY}
-KEYS = {Who.KEY, Who.APPROVING_KEY, Who.SIBLING_KEY, Who.RIVAL_KEY}
+KEYS = {Who.KEY, Who.APPROVING_KEY, Who.SIBLING_KEY, Who.RIVAL_KEY, *SCOPES}
 IN_RUNS = {Who.RUN, Who.SIBLING_RUN}
 PEOPLE = VIEWERS | {Who.RIVAL}
 OVER_HTTP = [who for who in Who if who not in IN_RUNS]
@@ -56,6 +56,8 @@ class Walker:
             )
             expected = _expected(door, rule, who, admitted)
             self.check(f"{rule.call} {rule.body} as {who}", outcome, expected, rule.only_reads)
+            if who in SCOPES and outcome.status == 403 and rule.allowed & SCOPES.keys():
+                self.require(" scope" in outcome.text, rule.call, "names no scope", outcome)
 
     def check(self, what, outcome, expected, only_reads=True):
         """`expected` is a refusal's status, OWN, or None if it is allowed."""
@@ -84,6 +86,8 @@ class Walker:
             hidden += [] if who in SIBLINGS else ["member@acme.example"]
             touched = [row for row in outcome.changes for key in ours if _plain(key) in _plain(row)]
             self.require(not touched, what, f"changed {touched}", outcome)
+        if who in SCOPES and "read" not in SCOPES[who]:
+            hidden += [PRIVATE, "WF-SORT", "@acme.example"]
         for text in hidden:
             self.require(text in call or text not in outcome.text, what, f"saw {text}", outcome)
 
@@ -92,6 +96,8 @@ def _expected(door, rule, who, admitted):
     if who not in admitted:
         # A session outlives a membership, and a token does not.
         return 403 if who == Who.DEACTIVATED and door.__name__ == "console" else 401
+    if who in rule.if_theirs:
+        return 404
     if who not in SIBLINGS | RIVALS:
         return None if who in rule.allowed else rule.others
     return 403 if who in KEYS and rule.allowed == {Who.RUN} else rule.elsewhere

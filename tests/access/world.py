@@ -53,6 +53,12 @@ class Who(StrEnum):
     VIEWER = "viewer"
     KEY = "plain key"
     APPROVING_KEY = "approving key"
+    ASK_KEY = "key with only ask"
+    REPORT_KEY = "key with only report"
+    GRADE_KEY = "key with only grade"
+    RUN_KEY = "key with only run"
+    READ_KEY = "key with only read"
+    RUN_AND_READ_KEY = "key with run and read"
     RUN = "run"
     SIBLING_KEY = "another brain's key"
     SIBLING_RUN = "another brain's run"
@@ -60,6 +66,16 @@ class Who(StrEnum):
     RIVAL = "another organisation's owner"
     DEACTIVATED = "deactivated owner"
     NOBODY = "nobody"
+
+
+SCOPES = {
+    Who.ASK_KEY: ["ask"],
+    Who.REPORT_KEY: ["report"],
+    Who.GRADE_KEY: ["grade"],
+    Who.RUN_KEY: ["run"],
+    Who.READ_KEY: ["read"],
+    Who.RUN_AND_READ_KEY: ["run", "read"],
+}
 
 
 @dataclass
@@ -101,6 +117,8 @@ def build_world(outside_url):
     for who, home in keys.items():
         actor = Actor.system(home)
         callers[who] = Caller(issue_key(actor=actor, brain=home, can_approve=who != Who.KEY))
+    for who, scopes in SCOPES.items():
+        callers[who] = Caller(issue_key(actor=system, brain=brain, scopes=scopes))
 
     owner = Actor.of_member(members[Who.OWNER], brain)
     names = _files(system, brain) | _work(owner, members[Who.MEMBER].email)

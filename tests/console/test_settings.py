@@ -68,7 +68,9 @@ def test_deactivating_ends_a_session_and_a_token_until_reactivation(admin, membe
 
 
 def test_a_key_is_shown_once_and_stops_when_revoked(admin, brain):
-    secret = admin.post("/console/keys/", {"name": "Billing agent"}).context["secret"]
+    secret = admin.post("/console/keys/", {"name": "Billing agent", "scopes": "ask"}).context[
+        "secret"
+    ]
     assert actor_of_key(secret).brain == brain
     assert not BrainKey.objects.get().can_approve
     assert secret not in admin.get("/console/keys/").text
@@ -76,6 +78,16 @@ def test_a_key_is_shown_once_and_stops_when_revoked(admin, brain):
     admin.post(f"/console/keys/{BrainKey.objects.get().id}/revoke/")
     with pytest.raises(Unauthenticated):
         actor_of_key(secret)
+
+
+def test_a_new_key_starts_from_ask_and_report_and_the_list_shows_its_scopes(admin):
+    assert admin.get("/console/keys/").context["form"]["scopes"].value() == ["ask", "report"]
+    assert "Choose at least one" in admin.post("/console/keys/", {"name": "Idle"}).text
+
+    admin.post("/console/keys/", {"name": "Judge", "scopes": ["read", "grade"]})
+
+    assert BrainKey.objects.get().scopes == ["grade", "read"]
+    assert "grade, read" in admin.get("/console/keys/").text
 
 
 def test_an_admin_adds_a_brain_and_changes_its_owner(admin):
@@ -183,10 +195,10 @@ def test_the_audit_log_filters_by_person_brain_and_the_readers_day(admin, owner,
 
 
 def test_the_audit_export_stays_text_in_a_spreadsheet(admin):
-    admin.post("/console/keys/", {"name": '=1+1,"x"'})
+    admin.post("/console/keys/", {"name": '=1+1,"x"', "scopes": "ask"})
     newest = rows_of(admin.get("/console/audit/export/"))[0]
     assert newest["subject"].startswith('\'=1+1,"x"')
-    assert json.loads(newest["detail"]) == {"can_approve": False}
+    assert json.loads(newest["detail"]) == {"scopes": ["ask"], "can_approve": False}
 
 
 @pytest.mark.parametrize("page", ["members", "brains", "keys", "audit"])

@@ -124,6 +124,10 @@ def test_every_answer_and_export_is_as_it_was(upgraded):
     assert list(differences(upgraded.answered, upgraded.answers)) == []
 
 
+def test_a_key_keeps_every_scope(upgraded):
+    assert upgraded.page("keys/").count("ask, report, grade, run, read") >= 2
+
+
 def test_a_half_signed_task_needs_one_more_person(upgraded):
     path = upgraded.names["half-signed task"]
     task = upgraded.send("key", f"GET {path}")

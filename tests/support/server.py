@@ -49,6 +49,7 @@ class Tenant:
     emails: dict
     tokens: dict
     key: str
+    agent_key: str
     approving_key: str
     password: str = PASSWORD
 

@@ -51,5 +51,6 @@ def make_tenant(files=None, variables=None, members=None):
         "emails": emails,
         "tokens": tokens,
         "key": issue_key(actor=system, brain=brain),
+        "agent_key": issue_key(actor=system, brain=brain, scopes=["ask", "report"]),
         "approving_key": issue_key(actor=system, brain=brain, can_approve=True),
     }

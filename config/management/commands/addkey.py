@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from accounts.models import KeyScope
 from accounts.operations.tokens import issue_key
 from accounts.queries import find_brain, find_organisation
 from config.management.base import ServerCommand, operator_of
@@ -13,6 +14,12 @@ class Command(ServerCommand):
         parser.add_argument("--org", required=True, metavar="SLUG")
         parser.add_argument("--brain", required=True, metavar="SLUG")
         parser.add_argument("--name", default="", help="what the event log calls this key")
+        parser.add_argument(
+            "--only",
+            default=",".join(KeyScope),
+            metavar="SCOPES",
+            help="some of %(default)s; without it, the key has them all",
+        )
         parser.add_argument("--can-approve", action="store_true", help="let it approve tasks")
 
     def handle(self, *args: Any, **options: Any) -> str:
@@ -21,5 +28,6 @@ class Command(ServerCommand):
             actor=actor,
             brain=find_brain(actor, options["brain"]),
             name=options["name"],
+            scopes=options["only"].lower().replace(",", " ").split(),
             can_approve=options["can_approve"],
         )

@@ -72,6 +72,19 @@ def test_it_offers_the_registrys_direct_tools_and_the_approval_tools(operator, m
     assert operator.tenant.emails["owner"] in users.content[0].text
 
 
+def test_a_key_is_offered_only_the_tools_that_its_scopes_allow(operator):
+    key = operator.tenant.agent_key
+
+    async def listed():
+        async with connected(operator.tenant, key) as client:
+            return {tool.name for tool in (await client.list_tools()).tools}
+
+    asking = {"request_approval", "get_approval", "permission_prompt", "send_message"}
+    assert asyncio.run(listed()) == asking | {"create_inbox_entry"}
+    assert json.loads(output(operator, "request_approval", REFUND, key=key))["status"] == "PENDING"
+    assert "the read scope" in call(operator, "list_users", {}, key=key).content[0].text
+
+
 def test_only_a_brain_key_from_no_foreign_origin_gets_in(operator):
     def status(secret, **headers):
         with operator.tenant.http(secret) as http:
