@@ -12,7 +12,7 @@ from django.apps.registry import Apps
 from django.db.models import Model
 from django.utils.duration import duration_iso_string
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 # A restored instance inherits no processes or browsers, and indexes its records afresh.
@@ -28,8 +28,8 @@ class Manifest:
     rows: dict[str, int]
     # Something encrypted, to tell whether a key is the one that the stored secrets need.
     key_check: str
-    # Only a key that the server made up for itself, and that might otherwise exist nowhere else.
-    secret_key: str | None
+    # Only format 1 holds its own key.
+    secret_key: str | None = None
 
 
 def tables_of(apps: Apps) -> dict[str, type[Model]]:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from django.apps.registry import Apps
@@ -19,6 +19,8 @@ from django.db.models import Field, Model
 from accounts.models import Brain, User
 from config import event_log
 from config.backups.archive import FORMAT, MANIFEST, Manifest, file_of, tables_of
+from config.backups.key_file import keys_beside
+from config.backups.lost_secrets import clear_lost_secrets
 from config.migrating import Key, schema_as_of
 from core.encryption import is_encrypted_under, reencrypt
 from core.errors import Conflict, Invalid
@@ -28,28 +30,41 @@ _BYTES_AT_ONCE = 1 << 20
 _ENCRYPTED_TEXT = re.compile(r'(?<=")gAAAA[\w=-]+(?=")')
 
 
-def restore_backup(path: Path) -> Manifest:
+class Restored(NamedTuple):
+    manifest: Manifest
+    # What must be entered again, because the backup's key was not found.
+    lost_secrets: list[str]
+
+
+def restore_backup(path: Path) -> Restored:
+    lost_secrets: list[str] = []
+
+    def make_safe() -> None:
+        if key is None:
+            lost_secrets.extend(clear_lost_secrets())
+        hold_restored_work()
+
     try:
         with ZipFile(path) as archive:
             manifest = _manifest_of(archive)
-            translate = _translation_of_secrets(manifest)
+            key = _key_of(path, manifest)
             if User.objects.exists() or Brain.objects.exists():
                 raise Conflict(
                     "This instance already has members or brains. Restore into an empty one: "
                     "a new SIGNALBOX_DATA folder or a new PostgreSQL database."
                 )
-            with schema_as_of(_migrations_of(manifest), then=hold_restored_work) as apps:
-                _load(archive, manifest, apps, translate)
+            with schema_as_of(_migrations_of(manifest), then=make_safe) as apps:
+                _load(archive, manifest, apps, _translation_from(key))
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "PRAGMA optimize")
     except OSError as error:
-        raise Invalid(f"Can't read {path}: {error.strerror}.") from None
+        raise Invalid(f"Can't read {error.filename or path}: {error.strerror}.") from None
     except (BadZipFile, EOFError, KeyError, zlib.error):
         raise Invalid(f"{path} is damaged, or is not a Signalbox backup.") from None
     except (DataError, IntegrityError) as error:
         cause = str(error).splitlines()[0]
         raise Invalid(f"Nothing was restored, because the database refused: {cause}") from None
-    return manifest
+    return Restored(manifest, lost_secrets)
 
 
 def _manifest_of(archive: ZipFile) -> Manifest:
@@ -66,15 +81,16 @@ def _from_a_later_release() -> Conflict:
     return Conflict("This backup was made by a later release. Upgrade, then restore it.")
 
 
-def _translation_of_secrets(manifest: Manifest) -> Callable[[str], str]:
+def _key_of(path: Path, manifest: Manifest) -> str | None:
+    fits = partial(is_encrypted_under, token=manifest.key_check)
+    known = filter(None, [settings.SECRET_KEY, manifest.secret_key])
+    return next(filter(fits, known), None) or next(filter(fits, keys_beside(path)), None)
+
+
+def _translation_from(old_key: str | None) -> Callable[[str], str]:
     """What turns a line's encrypted values into ones that this instance's key can read."""
-    if is_encrypted_under(settings.SECRET_KEY, manifest.key_check):
+    if old_key is None or old_key == settings.SECRET_KEY:
         return str
-    if (old_key := manifest.secret_key) is None:
-        raise Conflict(
-            "This backup's secrets are encrypted under another key. "
-            "Set SIGNALBOX_SECRET_KEY to that of the instance it came from."
-        )
 
     def under_our_key(found: re.Match[str]) -> str:
         text = found.group()

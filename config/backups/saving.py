@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -18,6 +17,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from config.backups.archive import FORMAT, MANIFEST, Manifest, file_of, line_of, tables_of
+from config.backups.key_file import keep_beside, key_file_of, keys_beside, written_whole
 from core.encryption import encrypt
 from core.errors import Conflict
 
@@ -25,17 +25,15 @@ _ROWS_AT_ONCE = 200  # a row may hold megabytes
 
 
 def save_backup(path: Path) -> Manifest:
-    """The file appears whole or not at all, readable by its owner alone."""
+    # A key that the server made up may exist nowhere else. One that it was given is not written.
+    ours = [] if os.environ.get("SIGNALBOX_SECRET_KEY") else [settings.SECRET_KEY]
     try:
         _refuse_to_overwrite_something_else(path)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
-            draft = Path(folder) / "draft"
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                manifest = _write_archive(file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with written_whole(path) as file:
+            manifest = _write_archive(file)
+            # Wherever this is interrupted, whichever archive is left has its key beside it.
+            keep_beside(path, ours + keys_beside(path))
+        keep_beside(path, ours)
     except OSError as error:
         raise Conflict(f"Can't write {path}: {error.strerror}.") from None
     return manifest
@@ -46,6 +44,8 @@ def _refuse_to_overwrite_something_else(path: Path) -> None:
         raise Conflict(f"{path} is not a plain file. Name the file to write.")
     if path.exists() and path.stat().st_size and not is_zipfile(path):
         raise Conflict(f"{path} exists and is not a backup. Name another file.")
+    if (key_file := key_file_of(path)).exists() and not key_file.is_file():
+        raise Conflict(f"The key belongs in {key_file}, which is not a plain file.")
 
 
 def _write_archive(file: IO[bytes]) -> Manifest:
@@ -58,7 +58,6 @@ def _write_archive(file: IO[bytes]) -> Manifest:
             columns={name: _columns_of(model) for name, model in tables.items()},
             rows={name: _write_table(archive, name, model) for name, model in tables.items()},
             key_check=encrypt(""),
-            secret_key=None if os.environ.get("SIGNALBOX_SECRET_KEY") else settings.SECRET_KEY,
         )
         archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
     return manifest

@@ -1,23 +1,33 @@
+import errno
+import itertools
 import json
+import re
 import stat
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from decimal import Decimal
+from pathlib import Path
 from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
+from allauth.mfa.models import Authenticator
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection
 from django.db.migrations.recorder import MigrationRecorder
+from django.test import Client
 
+from accounts.actor import Actor
 from accounts.models import Brain, Event, Member, Organisation
 from accounts.operations.organisations import ensure_organisation
 from config.backups import saving
 from config.backups.archive import tables_of
+from core.encryption import decrypt, encrypt
+from feed.operations.channels import add_channel
 from tests.releases.instance import FOLDER
+from tests.support.server import PASSWORD
 from tests.support.tenants import workflow
 from traces.models import SpanBatch
 from workflows.models import Run, Step, Workflow
@@ -90,16 +100,84 @@ def test_secrets_are_readable_under_the_key_of_the_new_instance(file, settings):
     assert Brain.objects.get().variables() == {"BANK_KEY": "s3cret-value"}
 
 
-def test_a_key_from_the_environment_stays_out_and_is_asked_for(file, settings, monkeypatch):
-    monkeypatch.setenv("SIGNALBOX_SECRET_KEY", settings.SECRET_KEY)
-    call_command("backup", file)
+def test_the_key_lies_beside_the_archive_and_not_in_it(file, settings):
+    key_file = file.with_name("backup.zip.key")
+
+    assert key_file.read_text() == f"{settings.SECRET_KEY}\n"
+    assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
     with ZipFile(file) as archive:
-        assert settings.SECRET_KEY.encode() not in archive.read("manifest.json")
+        assert all(settings.SECRET_KEY.encode() not in archive.read(n) for n in archive.namelist())
+
+
+def test_a_key_from_the_environment_is_written_nowhere_and_found_there(file, settings, monkeypatch):
+    settings.SECRET_KEY = "from a vault"
+    monkeypatch.setenv("SIGNALBOX_SECRET_KEY", settings.SECRET_KEY)
+    Brain.objects.get().set_variables({"BANK_KEY": "changed"})
+
+    assert "SIGNALBOX_SECRET_KEY" in call_command("backup", file)
+    assert list(file.parent.iterdir()) == [file]
+    empty_the_instance()
+
+    assert "again" not in call_command("restore", file)
+    assert Brain.objects.get().variables() == {"BANK_KEY": "changed"}
+
+
+@pytest.mark.parametrize("stopped_at", [1, 2, 3])
+def test_an_interrupted_overwrite_leaves_the_archive_with_its_key(
+    file, settings, monkeypatch, stopped_at
+):
+    settings.SECRET_KEY = "a second instance's key"
+    Brain.objects.get().set_variables({"BANK_KEY": "s3cret-value"})
+    replace, steps = Path.replace, itertools.count(1)
+
+    def replace_until_the_disk_fails(draft, path):
+        if next(steps) == stopped_at:
+            raise OSError(errno.EIO, "Input/output error")
+        replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace_until_the_disk_fails)
+    with pytest.raises(CommandError, match="Input/output"):
+        call_command("backup", file)
+    empty_the_instance()
+    settings.SECRET_KEY = "a third instance's key"
+
+    call_command("restore", file)
+
+    assert Brain.objects.get().variables() == {"BANK_KEY": "s3cret-value"}
+
+
+@pytest.mark.parametrize("beside", [None, b"\xff another instance's key"])
+def test_without_its_key_the_rest_is_restored_and_the_secrets_are_listed(
+    file, settings, owner, api, api_as, service, beside
+):
+    mine = api_as(owner)
+    add_channel(actor=Actor.of_member(owner), kind="webhook", address=service.url, name="Pager")
+    add_channel(actor=Actor.of_member(owner), kind="email", address="desk@acme.example")
+    Authenticator.objects.create(user=owner.user, type="totp", data={"secret": encrypt("JBSWY3DP")})
+    run = api.post("/workflows/GREET/run/async", {"caller_jwt": "a.b.c"}).json()["reference"]
+    call_command("backup", file)
+    key_file = file.with_name("backup.zip.key")
+    key_file.write_bytes(beside) if beside else key_file.unlink()
     empty_the_instance()
     settings.SECRET_KEY = "another key"
 
-    with pytest.raises(CommandError, match="Set SIGNALBOX_SECRET_KEY"):
-        call_command("restore", file)
+    said = call_command("restore", file)
+
+    for lost in ("BANK_KEY", "Callback secret of acme/support", "'Pager'", run, owner.email):
+        assert lost in said
+    tokens = re.findall(r"gAAAAA[\w=-]{80,}", str(contents()))
+    assert len(tokens) == 2
+    assert {decrypt(token) for token in tokens} == {
+        "desk@acme.example",
+        api.get("/callback-secret").json()["secret"],
+    }
+    assert Run.objects.filter(input=ODD_TEXT).exists()
+    assert "Set up your second factor again" in mine.get("/api/v1/inbox").text
+    assert Event.objects.filter(verb="second factor removed", subject_id=owner.id).exists()
+    signed_in = Client().post(
+        "/console/account/login/", {"login": owner.email, "password": PASSWORD}
+    )
+    assert signed_in["Location"] == "/console/"
 
 
 def test_writes_made_during_a_backup_neither_wait_for_it_nor_appear_in_it(file, monkeypatch):

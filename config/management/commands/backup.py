@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from config.backups.key_file import key_file_of
 from config.backups.saving import save_backup
 from config.management.base import ServerCommand
 
@@ -13,5 +14,10 @@ class Command(ServerCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
 
     def handle(self, *args: Any, **options: Any) -> str:
-        manifest = save_backup(options["file"])
-        return f"Saved {sum(manifest.rows.values())} rows to {options['file']}"
+        path = options["file"]
+        manifest, key_file = save_backup(path), key_file_of(path)
+        where = key_file if key_file.exists() else "SIGNALBOX_SECRET_KEY"
+        return (
+            f"Saved {sum(manifest.rows.values())} rows to {path}\n"
+            f"The key to its secrets is in {where}. Keep that too, apart from the archive."
+        )
