@@ -2,10 +2,11 @@
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import record_event
-from accounts.models import Brain, Member, Organisation, Role, User
+from accounts.models import Brain, Invitation, Member, Organisation, Role, User
 from accounts.permissions import Permission
 from accounts.queries import active_members, normal_email
 from core import limits
@@ -43,6 +44,7 @@ def add_member(
     if role == Role.OWNER:
         Brain.objects.filter(organisation=actor.organisation_id, owner=None).update(owner=member)
     record_event(actor=actor, subject=member, verb="added", role=role)
+    _revoke_invitations_of(actor, member)
     return member
 
 
@@ -76,7 +78,18 @@ def end_membership(*, actor: Actor, member: Member) -> Member:
     _keep_an_owner(member)
     member.change(is_active=False)
     record_event(actor=actor, subject=member, verb="deactivated")
+    _revoke_invitations_of(actor, member)
     return member
+
+
+def _revoke_invitations_of(actor: Actor, member: Member) -> None:
+    """An unused one would be a way back in."""
+    unused = Invitation.objects.filter(
+        organisation=member.organisation_id, email=member.email, revoked_at=None
+    )
+    for invitation in unused:
+        invitation.change(revoked_at=timezone.now())
+        record_event(actor=actor, subject=invitation, verb="revoked")
 
 
 def _create_user(email: str, name: str, password: str | None) -> User:
