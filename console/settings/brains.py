@@ -1,5 +1,6 @@
 """The organisation's brains, and who owns each."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -7,8 +8,10 @@ from django.urls import path
 
 from accounts.actor import Actor
 from accounts.operations.organisations import ensure_brain, set_brain_owner
+from accounts.permissions import Permission
 from accounts.queries import active_members, brains_visible_to, find_brain
 from console.forms import FormPage
+from console.settings.editing import EditForm
 from console.tenants import Tenant
 from console.views import Action
 
@@ -17,6 +20,10 @@ class BrainForm(forms.Form):
     brain = forms.CharField(
         label="Short name", help_text="Lower-case letters, digits and hyphens, such as billing."
     )
+
+
+class OwnerForm(EditForm):
+    email = forms.CharField(label="Owner")
 
 
 class Brains(FormPage):
@@ -39,8 +46,13 @@ class ChangeOwner(Action):
     def perform(self, slug: str) -> str:
         actor = Actor.of_member(self.member)
         brain = find_brain(actor, slug)
-        set_brain_owner(actor=actor, brain=brain, email=self.request.POST.get("email", ""))
-        self.tell(f"{brain.name} now belongs to {brain.owner}.")
+        actor.require(Permission.ADMINISTER)
+        OwnerForm(self.request.POST).save(
+            actor,
+            read=lambda: {"email": str(brain.locked().owner or "")},
+            write=partial(set_brain_owner, brain=brain),
+        )
+        self.tell(f"{brain.name} belongs to {find_brain(actor, slug).owner}.")
         return self.url("brains")
 
 

@@ -1,5 +1,6 @@
 """Notification channels: the organisation's, and my own."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from django import forms
@@ -8,7 +9,8 @@ from django.urls import path
 
 from accounts.permissions import Permission
 from console.forms import FormPage
-from console.views import Action, cleaned
+from console.settings.editing import EditForm
+from console.views import Action
 from feed.models import Channel, ChannelKind, Priority
 from feed.operations.channel_tests import send_test
 from feed.operations.channels import add_channel, filter_channel, remove_channel, switch_channel
@@ -22,6 +24,14 @@ class Filters(forms.Form):
 
 class MyFilters(Filters):
     only_assigned = forms.BooleanField(label="Only what is assigned to me", required=False)
+
+
+class EditFilters(EditForm, Filters):
+    pass
+
+
+class EditMyFilters(EditForm, MyFilters):
+    pass
 
 
 class ChannelForm(Filters):
@@ -98,8 +108,11 @@ class SwitchChannel(ChannelAction):
 
 class FilterChannel(ChannelAction):
     def apply(self, channel: Channel) -> str:
-        filters = cleaned(_filters_for(channel)(self.request.POST))
-        filter_channel(actor=self.actor, channel=channel, **filters)
+        _filters_for(channel)(self.request.POST).save(
+            self.actor,
+            read=lambda: vars(find_channel(self.actor, str(channel.id))),
+            write=partial(filter_channel, channel=channel),
+        )
         return f"Saved the filters of {channel.name}."
 
 
@@ -109,8 +122,8 @@ class RemoveChannel(ChannelAction):
         return f"Nothing more will be sent to {channel.name}."
 
 
-def _filters_for(channel: Channel) -> type[Filters]:
-    return MyFilters if channel.member_id else Filters
+def _filters_for(channel: Channel) -> type[EditForm]:
+    return EditMyFilters if channel.member_id else EditFilters
 
 
 def _page_of(channel: Channel) -> str:

@@ -1,5 +1,6 @@
 """The names of credentials that agents may ask to use, and who may allow it."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -8,9 +9,14 @@ from django.urls import path
 from accounts.operations.organisations import set_second_approver_rule
 from accounts.permissions import Permission
 from approvals.models import Credential
-from approvals.operations.credentials import remove_credential, set_credential
+from approvals.operations.credentials import (
+    checked_credential_name,
+    remove_credential,
+    set_credential,
+)
 from approvals.queries.credentials import credentials_of
 from console.forms import FormPage
+from console.settings.editing import EditForm
 from console.views import Action
 
 
@@ -19,6 +25,10 @@ class CredentialForm(forms.Form):
     level = forms.TypedChoiceField(
         choices=Credential.Level, coerce=int, initial=Credential.Level.CRITICAL
     )
+
+
+class LevelForm(EditForm):
+    level = forms.TypedChoiceField(choices=Credential.Level, coerce=int)
 
 
 class Credentials(FormPage):
@@ -34,6 +44,21 @@ class Credentials(FormPage):
     def submit(self, name: str, level: int) -> str:
         set_credential(actor=self.actor, name=name, level=level)
         self.tell(f"{name} is at level {level}.")
+        return self.url("credentials")
+
+
+class ChangeLevel(Action):
+    permission = Permission.ADMINISTER
+
+    def perform(self) -> str:
+        name = checked_credential_name(self.typed("name"), field="name")
+        listed = Credential.objects.filter(organisation=self.actor.organisation_id, name=name)
+        LevelForm(self.request.POST).save(
+            self.actor,
+            read=lambda: {"level": listed.values_list("level", flat=True).first()},
+            write=partial(set_credential, name=name),
+        )
+        self.tell(f"Saved {name}.")
         return self.url("credentials")
 
 
@@ -55,6 +80,7 @@ class SetSecondApproverRule(Action):
 
 urlpatterns = [
     path("credentials/", Credentials.as_view(), name="credentials"),
+    path("credentials/level/", ChangeLevel.as_view(), name="change_level"),
     path("credentials/remove/", RemoveCredential.as_view(), name="remove_credential"),
     path("credentials/rule/", SetSecondApproverRule.as_view(), name="second_approver_rule"),
 ]

@@ -1,5 +1,6 @@
 """Who belongs to the organisation: inviting, changing a role, deactivating."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -18,6 +19,7 @@ from accounts.permissions import Permission
 from console.columns import clipped, field_column, styled, template_column
 from console.forms import FormPage, ProseField
 from console.modeladmin import AdminPage, ChangeListWithForm, ConsoleAdmin, Rows
+from console.settings.editing import EditForm
 from console.site import site
 from console.templatetags.console import when
 from console.views import Action, Page, one_of
@@ -74,7 +76,7 @@ class InvitationForm(forms.Form):
     role = forms.ChoiceField(choices=ROLES, initial=Role.MEMBER)
 
 
-class MemberForm(forms.Form):
+class MemberForm(EditForm):
     role = forms.ChoiceField(choices=ROLES)
     role_description = ProseField(
         rows=3,
@@ -109,8 +111,12 @@ class EditMember(AdminPage, FormPage):
     def get_context(self) -> dict[str, Any]:
         return {"title": self.record.name, "subject": self.record}
 
-    def submit(self, **typed: str) -> str:
-        update_member(actor=self.actor, member=self.record, **typed)
+    def submit(self, **_: str) -> str:
+        MemberForm(self.request.POST).save(
+            self.actor,
+            read=lambda: vars(self.record.locked()),
+            write=partial(update_member, member=self.record),
+        )
         self.tell(f"Saved the role of {self.record.name}.")
         return self.url("members")
 

@@ -11,11 +11,12 @@ from django.urls import path
 from accounts.operations.profiles import known_zones, update_profile
 from accounts.operations.tokens import issue_token, revoke_token
 from console.forms import FormPage
+from console.settings.editing import EditForm
 from console.settings.keys import SECRET_COLUMNS, SECRET_ORDER
 from console.views import Action, one_of
 
 
-class ProfileForm(forms.Form):
+class ProfileForm(EditForm):
     name = forms.CharField(required=False, widget=forms.TextInput({"autocomplete": "name"}))
     timezone = forms.ChoiceField(
         label="Time zone",
@@ -40,8 +41,10 @@ class Profile(FormPage):
     def get_context(self) -> dict[str, Any]:
         return {"has_second_factor": is_mfa_enabled(self.member.user)}
 
-    def submit(self, name: str, timezone: str) -> str:
-        update_profile(actor=self.actor, name=name, timezone=timezone)
+    def submit(self, **_: str) -> str:
+        ProfileForm(self.request.POST).save(
+            self.actor, read=lambda: vars(self.member.user.locked()), write=update_profile
+        )
         self.tell("Saved your profile.")
         return self.url("profile")
 

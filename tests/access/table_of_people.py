@@ -158,6 +158,7 @@ ADMINISTERING = [
     Rule("POST /console/members/{left}/reactivate/", ADMINS),
     own("GET /console/credentials/", ADMINS),
     own("POST /console/credentials/", ADMINS, {"name": "STRIPE", "level": 2}),
+    own("POST /console/credentials/level/", ADMINS, {"name": "STRIPE", "level": 2}),
     Rule("POST /console/credentials/remove/", ADMINS, {"name": "STRIPE"}),
     own("POST /console/credentials/rule/", ADMINS, {"state": "on"}),
     own("GET /console/channels/", ADMINS),
