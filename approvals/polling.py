@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.authentication import require_unrevoked
 from approvals.models import ApprovalRequest
+from approvals.operations.leases import LEASE, renew_lease
 from approvals.operations.requests import expire_if_overdue
 from approvals.queries.requests import find_waitpoint
 from core.threads import in_database
@@ -30,6 +31,16 @@ async def wait_for_decision(actor: Actor, request_id: UUID, seconds: float) -> A
                 return request
             look_again_at = min(give_up_at, request.expires_at or give_up_at)
             await heard.next((look_again_at - now).total_seconds())
+
+
+async def wait_on_lease(actor: Actor, request_id: UUID, seconds: float) -> ApprovalRequest:
+    """`wait_for_decision`, for a request that lasts only while somebody waits."""
+    give_up_at = timezone.now() + timedelta(seconds=seconds)
+    while True:
+        request = await wait_for_decision(actor, request_id, LEASE.total_seconds() / 3)
+        if not request.is_pending or timezone.now() >= give_up_at:
+            return request
+        await in_database(renew_lease, request)
 
 
 def _read_again(actor: Actor, request_id: UUID) -> ApprovalRequest:

@@ -1,7 +1,10 @@
 """The tools with which an MCP agent asks a person for approval."""
 
+import asyncio
 import uuid
-from typing import Any, ClassVar
+from collections.abc import Awaitable
+from functools import cached_property
+from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_snake
@@ -11,13 +14,16 @@ from api.execution.waitpoint_serializers import WaitpointSerializer
 from approvals.models import ApprovalRequest, RequestStatus
 from approvals.operations.asking import DEFAULT_TIMEOUT_SECONDS, NewRequest, request_decision
 from approvals.operations.claims import claim_request
-from approvals.polling import read_waitpoint, wait_for_decision
+from approvals.operations.leases import abandon_request, request_on_lease
+from approvals.polling import read_waitpoint, wait_for_decision, wait_on_lease
 from approvals.queries.requests import find_waitpoint
 from core.errors import Conflict, SignalboxError
 from core.threads import in_database
 from inbox.polling import LONGEST_WAIT_SECONDS
 from runner.tool_calls import ToolCall, Waiting
 from runner.tools.declaration import Arguments, SystemTool
+
+Result = TypeVar("Result")
 
 _TAKEN = "TAKEN"
 _DENIALS = {
@@ -68,17 +74,20 @@ class GetApproval(Collecting):
 class PermissionPrompt(Arguments):
     # The caller is a program whose newer versions may send more.
     model_config = ConfigDict(extra="ignore")
-    wait: ClassVar[int] = DEFAULT_TIMEOUT_SECONDS
-    claimant: ClassVar[str] = ""
 
     tool_name: str
     input: dict[str, Any]
     tool_use_id: str = ""
 
+    @cached_property
+    def key(self) -> str:
+        return f"permission:{self.tool_use_id or uuid.uuid4().hex}"
+
 
 def _request(call: ToolCall, given: RequestApproval) -> Waiting:
     fields = given.model_dump(by_alias=True, exclude=set(Collecting.model_fields))
-    return _asked(call.actor, NewRequest(**fields))
+    waitpoint, _ = request_decision(actor=call.actor, new=NewRequest(**fields))
+    return Waiting("waitpoint", waitpoint.id)
 
 
 def _get(call: ToolCall, given: GetApproval) -> Waiting:
@@ -87,17 +96,12 @@ def _get(call: ToolCall, given: GetApproval) -> Waiting:
 
 def _prompt(call: ToolCall, given: PermissionPrompt) -> Waiting:
     request = NewRequest(
-        key=f"permission:{given.tool_use_id or uuid.uuid4().hex}",
+        key=given.key,
         title=f"An agent wants to use {given.tool_name}",
         tool=given.tool_name,
         arguments=given.input,
     )
-    return _asked(call.actor, request)
-
-
-def _asked(actor: Actor, request: NewRequest) -> Waiting:
-    waitpoint, _ = request_decision(actor=actor, new=request)
-    return Waiting("waitpoint", waitpoint.id)
+    return Waiting("waitpoint", request_on_lease(actor=call.actor, new=request).id)
 
 
 _PERMISSION_PROMPT = SystemTool(
@@ -134,7 +138,7 @@ async def answer(actor: Actor, name: str, arguments: dict[str, Any]) -> dict[str
     if TOOLS[name] is not _PERMISSION_PROMPT:
         return await _decision(actor, TOOLS[name], arguments)
     try:
-        return _verdict(await _decision(actor, _PERMISSION_PROMPT, arguments))
+        return _verdict(await _prompt_decision(actor, arguments))
     except SignalboxError as refusal:
         return {"behavior": "deny", "message": f"Approval could not be requested: {refusal}"}
 
@@ -144,9 +148,34 @@ async def _decision(actor: Actor, tool: SystemTool, arguments: dict[str, Any]) -
     waiting = await in_database(tool.handler, ToolCall(actor), given)
     assert isinstance(waiting, Waiting)
     waitpoint = await wait_for_decision(actor, waiting.id, given.wait)
-    # Workers may share a key, and MCP has no session, so nothing else tells two callers apart.
-    claimant = given.claimant or f"mcp:{uuid.uuid4().hex}"
-    return await in_database(_collected, actor, waitpoint, claimant)
+    return await in_database(_collected, actor, waitpoint, given.claimant or _new_claimant())
+
+
+async def _prompt_decision(actor: Actor, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A host does not come back for its answer, so a prompt ends with the call that made it."""
+    given: Any = _PERMISSION_PROMPT.parse(arguments)
+    key, claimant = given.key, _new_claimant()
+    try:
+        waiting = await _to_its_end(in_database(_prompt, ToolCall(actor), given))
+        waitpoint = await wait_on_lease(actor, waiting.id, DEFAULT_TIMEOUT_SECONDS)
+        return await _to_its_end(in_database(_collected, actor, waitpoint, claimant))
+    except asyncio.CancelledError:
+        await in_database(abandon_request, actor=actor, key=key, claimant=claimant)
+        raise
+
+
+async def _to_its_end(writing: Awaitable[Result]) -> Result:
+    """A thread can't be cancelled, so whoever tidies up must wait for what it writes."""
+    task = asyncio.ensure_future(writing)
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])
+
+
+def _new_claimant() -> str:
+    """Workers may share a key, and may have no session, so nothing else tells them apart."""
+    return f"mcp:{uuid.uuid4().hex}"
 
 
 def _collected(actor: Actor, waitpoint: ApprovalRequest, claimant: str) -> dict[str, Any]:

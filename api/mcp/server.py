@@ -12,19 +12,23 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
 from api.mcp import approvals
+from api.mcp.cancellations import SESSION_HEADER, Call
 from core.errors import SignalboxError
 from core.handover import Message, Receive, Send
 from core.limits import BODY_BYTES
 from core.text import reveal, storable
 from core.threads import in_database
+from core.wakeups import listening
 from runner.tools.direct import call_directly, output_once_settled
 from runner.tools.registry import TOOLS
 
 _PROGRESS_SECONDS = 10
+_CANCELLED = -32800
 _INSTRUCTIONS = (
     "Before an action that needs a person's consent, call request_approval, then get_approval "
     "until the status is no longer PENDING. Act only on APPROVED, with the arguments it returns."
@@ -37,8 +41,13 @@ async def serve(actor: Actor, scope: Message, receive: Receive, send: Send) -> N
     requests = StreamableHTTPSessionManager(
         _SERVER, stateless=True, security_settings=security, max_request_body_size=BODY_BYTES
     )
-    async with requests.run():
-        await requests.handle_request({**scope, "actor": actor}, receive, send)
+    tasks: list[asyncio.Task[Any]] = []
+    try:
+        async with requests.run():
+            await requests.handle_request({**scope, "actor": actor, "tasks": tasks}, receive, send)
+    finally:
+        # A call that was cut short tidies up here, where the SDK does not keep cancelling it.
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @cache
@@ -68,15 +77,36 @@ async def _call_tool(
 ) -> types.CallToolResult:
     if params.name not in TOOLS and params.name not in approvals.TOOLS:
         raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {reveal(params.name[:80])}")
-    assert context.request is not None
-    reassuring = asyncio.create_task(_report_progress(context))
     try:
-        output = await _output(context.request.scope["actor"], params.name, params.arguments or {})
+        return _result(await _output_unless_cancelled(context, params))
     except SignalboxError as refusal:
         return _result(storable(str(refusal)), is_error=True)
-    finally:
-        reassuring.cancel()
-    return _result(output)
+
+
+async def _output_unless_cancelled(
+    context: ServerRequestContext, params: types.CallToolRequestParams
+) -> str:
+    assert context.request is not None
+    scope, session = context.request.scope, context.request.headers.get(SESSION_HEADER, "")
+    call = Call(scope["actor"], session, context.request_id)
+    cancelled = MCPError(_CANCELLED, "The call was cancelled.")
+    with listening(call.topic) as heard:
+        if await call.was_cancelled():
+            raise cancelled
+        output = asyncio.create_task(_output(call.actor, params.name, params.arguments or {}))
+        endings: list[asyncio.Task[Any]] = [output]
+        # Newer clients have no session to tell them apart, and cancel by disconnecting.
+        if context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
+            endings.append(asyncio.create_task(call.until_cancelled(heard)))
+        scope["tasks"] += [*endings, asyncio.create_task(_report_progress(context))]
+        try:
+            done, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in scope["tasks"]:
+                task.cancel()
+    if output not in done:
+        raise cancelled
+    return output.result()
 
 
 async def _output(actor: Actor, name: str, arguments: dict[str, Any]) -> str:
