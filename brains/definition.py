@@ -89,6 +89,9 @@ class BrainDefinition:
         entries = (entry for entry in self.blueprint_entries.values() if entry.blueprint in codes)
         return sorted(entries, key=lambda entry: entry.name.casefold())
 
+    def file(self, path: str) -> ListedFile | None:
+        return self.files.get(path.strip().removeprefix("./"))
+
     def skill(self, code: str) -> SkillSpec | None:
         """The skill with this code, in any letter case."""
         wanted = code.strip().casefold()
@@ -111,24 +114,39 @@ class BrainDefinition:
         system_prompt = self.workflows.get(workflow.system_prompt_code)
         parts = [workflow, system_prompt] if system_prompt else [workflow]
         codes = {code for part in parts for code in part.injected_skills + part.available_skills}
-        skills = {self.skills[code].path for code in codes if code in self.skills}
+        skills = {skill.path for code in codes if (skill := self.skill(code))}
         return skills | {part.path for part in parts}
+
+    def workflows_run_by(self, code: str) -> list[WorkflowSpec]:
+        """This workflow, and all that it calls as tools, however indirectly."""
+        workflows, codes = [], [code]
+        for each in codes:  # It grows as calls are found.
+            if workflow := self.workflows.get(each):
+                workflows.append(workflow)
+                called = {tool.workflow.code for tool in self.tools_of(workflow) if tool.workflow}
+                codes += sorted(called.difference(codes))
+        return workflows
+
+    def tools_of(self, workflow: WorkflowSpec) -> list[ToolSpec]:
+        """Those that the brain declares."""
+        return [self.tools[name] for name in workflow.all_tools if name in self.tools]
 
     def parts_of(self, code: str) -> list[object]:
         """All that shapes a run of this workflow, down to the workflows that it calls."""
         parts: list[object] = []
-        codes = [code]
-        for each in codes:  # It grows as calls are found.
-            if workflow := self.workflows.get(each):
-                tools = [self.tools[name] for name in workflow.all_tools if name in self.tools]
-                connectors = [self.connectors.get(tool.api.connector) for tool in tools if tool.api]
-                prompt = [self.files[path].text for path in sorted(self.paths_behind(workflow))]
-                parts += [workflow, prompt, tools, connectors]
-                called = {tool.workflow.code for tool in tools if tool.workflow}
-                codes += sorted(called.difference(codes))
+        for workflow in self.workflows_run_by(code):
+            tools = self.tools_of(workflow)
+            connectors = [self.connectors.get(tool.api.connector) for tool in tools if tool.api]
+            prompt = [self.files[path].text for path in sorted(self.paths_behind(workflow))]
+            parts += [workflow, prompt, tools, connectors]
         return parts
+
+    def system_tool_behind(self, name: str) -> str | None:
+        """A name that the brain does not declare is a system tool's own."""
+        if tool := self.tools.get(name):
+            return tool.system.tool if tool.system else None
+        return name
 
     def names_for(self, system_tool: str, workflow: WorkflowSpec) -> list[str]:
         """The names under which this workflow can call a system tool."""
-        declared = {name: tool.system and tool.system.tool for name, tool in self.tools.items()}
-        return [name for name in workflow.all_tools if declared.get(name, name) == system_tool]
+        return [name for name in workflow.all_tools if self.system_tool_behind(name) == system_tool]

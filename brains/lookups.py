@@ -10,7 +10,7 @@ from core.errors import Invalid, NotFound
 
 
 def file_at(brain: BrainDefinition, path: str) -> ListedFile:
-    if file := brain.files.get(path.strip().removeprefix("./")):
+    if file := brain.file(path):
         return file
     raise _missing("file", path, brain.files, "list_schema_files")
 

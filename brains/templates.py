@@ -48,6 +48,12 @@ def render(text: str, context: Mapping[str, Any]) -> str:
     return "".join(pieces)
 
 
+def names_in(text: str) -> set[str]:
+    """Each part of each path that a tag reads, in lower case."""
+    paths = (tag["value"] or tag["section"] or tag["condition"] for tag in _TAG.finditer(text))
+    return {name.casefold() for path in paths if path for name in path.split(".")}
+
+
 def unpaired_tags(text: str) -> list[re.Match[str]]:
     """Block tags that lack their other half."""
     matches = list(_TAG.finditer(text))

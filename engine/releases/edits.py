@@ -1,15 +1,17 @@
-"""A running brain edits its own files: prose at once, anything else once a person approves."""
+"""A running brain edits its own files: ordinary prose at once, the rest once people approve."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
 from accounts.actor import Actor
+from accounts.models import Role
 from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.asking import NewRequest, request_decision
-from brains import BrainDefinition, InvalidBrain, LoadedBrain, Problem
+from brains import BrainDefinition, InvalidBrain, LoadedBrain, Problem, WorkflowSpec
 from brains.capabilities import capability_changes
 from brains.edits import Edit
+from brains.guarded import guarded_workflows_changed
 from brains.lock import digest_of
 from brains.placing import Listing, manifests_listing
 from core.errors import Conflict
@@ -46,11 +48,13 @@ def edit_brain(
     summary = f"{'Edit' if edit.path in live.files else 'Add'} {edit.subject}"
     warnings = [warning for warning in loaded.warnings if warning.path == edit.path]
 
-    reasons = capability_changes(live, loaded.definition)
+    guarded = guarded_workflows_changed(live, loaded.definition)
+    reasons = capability_changes(live, loaded.definition) + [_why(each) for each in guarded]
     if not reasons and live.manifest.review_changes == "all":
         reasons = ["this brain has every edit reviewed"]
     if reasons:
         request = _proposal(live, loaded.definition, edit, summary, reasons, run)
+        request = replace(request, approvers=_people_for(guarded))
         proposal, _ = request_decision(actor=actor, new=request, run=run)
         return Change(edit, summary, warnings, proposal=proposal, reasons=tuple(reasons))
     provenance = _provenance(run, summary, author=actor.name)
@@ -76,6 +80,12 @@ def apply_proposal(*, actor: Actor, request: ApprovalRequest) -> Release:
         loaded = _checked_with(live, edit)
     except InvalidBrain as error:
         raise Conflict(f"This no longer fits the brain: {error.problems[0]}") from error
+    people = _people_for(guarded_workflows_changed(live, loaded.definition))
+    if people > request.approvers:
+        raise Conflict(
+            f"The brain has changed since this was proposed, and it now needs {people} people. "
+            "Reject it, and have the agent propose it again."
+        )
     provenance = _provenance(
         request.run,
         request.title,
@@ -93,6 +103,15 @@ def _checked_with(live: BrainDefinition, edit: Edit) -> LoadedBrain:
     return loaded
 
 
+def _why(guarded: WorkflowSpec) -> str:
+    return f"it shapes {'the eval' if guarded.is_eval else 'the gated workflow'} {guarded.code}"
+
+
+def _people_for(guarded: list[WorkflowSpec]) -> int:
+    """Changing a workflow takes as many people as running it does."""
+    return max([1, *(workflow.approvers for workflow in guarded)])
+
+
 def _proposal(
     live: BrainDefinition,
     proposed: BrainDefinition,
@@ -104,14 +123,15 @@ def _proposal(
     before, after = live.texts, proposed.texts
     paths = sorted(changed_paths(live, proposed), key=lambda path: (path != edit.path, path))
     diff = "\n".join(unified_diff(p, before.get(p, ""), after.get(p, "")) for p in paths)
-    # Loosening a workflow takes as many people as running it does.
-    guarded = [spec.approvers for spec in live.workflows.values() if spec.path == edit.path]
+    # Changing a tool takes the role that deciding its calls does.
+    changed = [tool for name, tool in live.tools.items() if tool != proposed.tools.get(name)]
+    roles = [tool.deciding_role for tool in changed if tool.deciding_role]
     return NewRequest(
         type=RequestType.PROPOSAL,
         key=f"proposal:{run.reference}:{digest_of(diff)}",
         title=summary,
         body=f"This edit needs review because {' and '.join(reasons)}.",
-        approvers=max([1, *guarded]),
+        role=Role.highest(roles) if roles else "",
         proposal={**asdict(edit), "replaces": digest_of(before.get(edit.path, "")), "diff": diff},
     )
 

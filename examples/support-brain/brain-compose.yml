@@ -6,7 +6,8 @@ description: Answers the customers of a sample shop, and learns from how its ans
 # Arms the triggers that name a learning mode: off, low, medium or high.
 learning-mode: low
 
-# The agent's edits to prose apply at once. Write `all` to have a person review those too.
+# The agent's edits to prose apply at once, unless they shape an eval or a workflow that has
+# `approvers`. Write `all` to have a person review every edit.
 review-changes: capabilities
 
 connectors:

@@ -101,7 +101,7 @@ TOOLS = (
     SystemTool(
         "update_schema_file",
         "Replace one passage in one of the brain's files. Its version rises by itself. An edit "
-        "to anything but prose is proposed to a person.",
+        "to settings, an eval or a workflow that needs approval is proposed to a person.",
         FileEdit,
         update_schema_file,
     ),

@@ -10,6 +10,7 @@ from brains.tools import ROLES
 from core.errors import Forbidden
 from engine.decisions import approve, assign, reject
 from engine.releases.publishing import checked
+from tests.support.agents import Agent
 from tests.support.declarations import tool, with_manifests
 from tests.support.inbox import Inbox
 from tests.support.scripted_model import call, say
@@ -45,6 +46,15 @@ def test_only_that_role_decides_and_an_unknown_one_means_owners(
     work()
 
     assert len(service.requests) == 1
+
+
+def test_a_proposal_to_change_the_tool_needs_that_role_too(agent, brain, member):
+    agent(tool("refund", api=API, requires_approval=True, approver_role="owner"))
+    Agent(brain, "WF").edit("tools/refund.yml", "approver-role: owner\n", "")
+    proposal = ApprovalRequest.objects.get()
+
+    with pytest.raises(Forbidden, match="needs the OWNER role"):
+        approve(actor=Actor.of_member(member("ADMIN")), source_id=proposal.source_id)
 
 
 @pytest.mark.parametrize(("role", "is_asked"), [("member", True), ("admin", False)])

@@ -1,0 +1,82 @@
+"""Evals, and workflows that need approval: people rely on their wording, so it is guarded too.
+
+Memory and files that a model chooses to look up are evidence, and not part of that wording.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from brains.definition import BrainDefinition
+from brains.knowledge import same_words
+from brains.templates import names_in
+from brains.workflow import WorkflowSpec
+
+_SKILL_LISTS = ("list_skills", "find_available_skills")
+_MEMORY_READERS = ("get_blueprint_entry", "list_blueprint_entries", "search_blueprint_entries")
+
+
+def guarded_workflows_changed(
+    before: BrainDefinition, after: BrainDefinition
+) -> list[WorkflowSpec]:
+    """Those that would be told something else, through whichever file."""
+    return [
+        workflow
+        for code, workflow in sorted(before.workflows.items())
+        if (workflow.is_eval or workflow.approvers)
+        and list(_wording(before, code)) != list(_wording(after, code))
+    ]
+
+
+def _wording(brain: BrainDefinition, code: str) -> Iterator[object]:
+    yield brain.parts_of(code)
+    for workflow in brain.workflows_run_by(code):
+        yield from _through_tags(brain, workflow)
+        if "get_skill" in map(brain.system_tool_behind, workflow.tools + workflow.available_tools):
+            yield brain.skills
+        if any(brain.names_for(tool, workflow) for tool in _SKILL_LISTS):
+            yield _skill_headings(brain)
+        for call in workflow.input_tools:
+            # A declaration may rename or fix a parameter, and a tag may stand for anything.
+            is_plain = call.tool not in brain.tools
+            known = {k: v for k, v in call.parameters.items() if is_plain and "{{" not in v}
+            yield _fetched(brain, brain.system_tool_behind(call.tool), known)
+
+
+def _through_tags(brain: BrainDefinition, workflow: WorkflowSpec) -> Iterator[object]:
+    """Tags give the headings of skills and entries, never their bodies."""
+    system_prompt = brain.workflows.get(workflow.system_prompt_code)
+    tools = brain.tools_of(workflow)
+    templates = [
+        workflow.body,
+        system_prompt.body if system_prompt else "",
+        *(text for call in workflow.input_tools for text in call.parameters.values()),
+        *(text for tool in tools for text in (tool.response_markdown, tool.error_markdown)),
+    ]
+    names = {name for template in templates for name in names_in(template)}
+    if "skillbooks" in names:
+        for book in brain.skill_books.values():
+            yield book.name, book.description, [(c.name, c.description) for c in book.categories]
+        if "skills" in names:
+            yield _skill_headings(brain)
+    if names & {"blueprint", "blueprints"}:
+        yield [(each.name, each.description, each.categories) for each in brain.memory_blueprints]
+        if "entries" in names:
+            yield [(entry.name, entry.category) for entry in brain.memory]
+
+
+def _skill_headings(brain: BrainDefinition) -> object:
+    return {code: (s.name, s.description, s.category) for code, s in brain.skills.items()}
+
+
+def _fetched(brain: BrainDefinition, tool: str | None, known: Mapping[str, str]) -> object:
+    """All that an input tool could put in the prompt, given the arguments that never vary."""
+    if tool == "get_skill":
+        return brain.skill(known["code"]) if "code" in known else brain.skills
+    if tool == "get_blueprint_entry" and "title" in known:
+        return [entry for entry in brain.memory if same_words(entry.name, known["title"])]
+    if tool in _MEMORY_READERS:
+        return brain.memory
+    if tool == "get_schema_file":
+        return brain.file(known["path"]) if "path" in known else brain.files
+    if tool in ("list_schema_files", "search_schema_files"):
+        return {path: (file.code, file.title) for path, file in brain.files.items()}
+    return None
