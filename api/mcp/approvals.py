@@ -190,7 +190,7 @@ def _collected(actor: Actor, waitpoint: ApprovalRequest, claimant: str) -> dict[
             waitpoint = read_waitpoint(actor, waitpoint.id)
             if waitpoint.claimed_at:
                 return WaitpointSerializer(waitpoint).data | {"status": _TAKEN}
-            if not waitpoint.is_revocable:
+            if waitpoint.status != RequestStatus.APPROVED:
                 return _collected(actor, waitpoint, claimant)
             raise
     return WaitpointSerializer(waitpoint).data

@@ -219,3 +219,13 @@ def test_the_permission_prompt_allows_a_call_once(operator):
     verdicts = map(json.loads, [prompting.result(), output(operator, "permission_prompt", PROMPT)])
 
     assert [verdict["behavior"] for verdict in verdicts] == ["allow", "deny"]
+
+
+def test_an_answer_that_belongs_to_one_of_the_brains_runs_is_refused_to_a_key(server):
+    asking = [{"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which?"}}]
+    with Operator(server.tenant(workflow("ASK", input_tools=asking))) as operator:
+        operator.post("/workflows/ASK/run/async", inputMessage="Go.")
+        [item] = operator.items("run_needs_human")
+        operator.run("inbox", "act", item["id"], "--action", "answer", "--input", "This.", "--yes")
+
+        assert "belongs to the run" in refusal(operator, "get_approval", {"id": item["source_id"]})
