@@ -11,7 +11,7 @@ from inbox.operations.tasks import release_tasks_of
 def deactivate_member(*, actor: Actor, member: Member) -> Member:
     """Their access ends at once, and their open work returns to the queue."""
     member = end_membership(actor=actor, member=member)
+    void_signatures_of(actor=actor, member=member, because=f"{member.email} was deactivated")
     release_tasks_of(actor=actor, member=member)
     release_requests_of(actor=actor, member=member)
-    void_signatures_of(actor=actor, member=member, because=f"{member.email} was deactivated")
     return member

@@ -1,7 +1,9 @@
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
+from accounts.models import Member
 from core.filtering import CreatedSince, Filters, OneOf
+from core.paging import paged_by
 from inbox.models import Entry, EntryStatus, Task, TaskStatus
 from workflows.queries.workflows import workflow_ids
 
@@ -36,6 +38,12 @@ class TaskFilter(Filters):
     def of_assignee(self, tasks: QuerySet[Task], _: str, who: str) -> QuerySet[Task]:
         if who == "nobody":
             return tasks.filter(request__assignee=None)
-        if who == "me":
-            return tasks.filter(request__assignee=self.actor.id)
-        return tasks.filter(request__assignee__user__email=who.lower())
+        members = Member.objects.filter(organisation=self.actor.organisation_id)
+        named = (
+            members.filter(id=self.actor.id)
+            if who == "me"
+            else members.filter(user__email=who.lower())
+        )
+        # Read apart, and paged by the request, so that a page is one range of the request's index.
+        theirs = tasks.filter(request__assignee__in=list(named), request__brain=F("brain"))
+        return paged_by(theirs, time="request__created_at", id="request__id")

@@ -105,6 +105,11 @@ class ApprovalRequest(ReferencedRecord):
         ]
         indexes = [
             models.Index(
+                fields=["brain", "assignee", "created_at", "id"],
+                condition=Q(assignee__isnull=False),
+                name="request_of_assignee",
+            ),
+            models.Index(
                 fields=["assignee", "status"],
                 condition=Q(assignee__isnull=False),
                 name="request_by_assignee",

@@ -15,7 +15,6 @@ from approvals.operations.credentials import checked_credential_name
 from approvals.operations.items import raise_item_for
 from approvals.operations.repeats import count_repeat, earlier_answer
 from approvals.operations.requests import record_request_event
-from approvals.policy import policy_for
 from approvals.queries.requests import run_or_trace_named
 from core.errors import Conflict, Invalid
 from core.limits import CODE_CHARACTERS, TEXT_CHARACTERS, TITLE_CHARACTERS
@@ -97,7 +96,6 @@ def _open(
         count_repeat(actor, request.repeat_of)
     else:
         record_request_event(request, actor=actor, verb="requested")
-        _drop_unfit_assignee(request)
         raise_item_for(request)
     return request, True
 
@@ -132,12 +130,6 @@ def _checked_fields(new: NewRequest) -> dict[str, Any]:
         "editable": new.editable and new.type == RequestType.APPROVAL,
         "approvers": new.approvers,
     }
-
-
-def _drop_unfit_assignee(request: ApprovalRequest) -> None:
-    """An agent can't have it decided by someone whom the organisation would not allow."""
-    if request.assignee and not policy_for(request).admits(request.assignee):
-        request.change(assignee=None)
 
 
 def _check_range(number: int, most: int, *, field: str) -> None:

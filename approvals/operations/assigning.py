@@ -8,7 +8,7 @@ from accounts.models import Member
 from accounts.permissions import Permission
 from accounts.queries import active_member
 from approvals.models import ApprovalRequest, RequestStatus
-from approvals.operations.items import readdress_item_of
+from approvals.operations.items import pass_news_to_managers, readdress_item_of
 from approvals.operations.requests import lock, require_pending
 from approvals.policy import policy_for
 from core.errors import Invalid
@@ -27,19 +27,14 @@ def assign_request(*, actor: Actor, request: ApprovalRequest, email: str | None)
 
 
 def release_requests_of(*, actor: Actor, member: Member) -> None:
-    """Return to the queue what a departing member had yet to decide, or to hear the end of.
-
-    Messages that were for them alone stay that way.
-    """
-    unfinished = (
-        Q(status=RequestStatus.PENDING)
-        | Q(item__status=ItemStatus.OPEN)
-        | Q(expires_at__isnull=False)
-        | Q(claimed_at__isnull=False, outcome_at=None)
-    )
+    """What a departing member had yet to decide returns to the queue. The rest stays private."""
+    unfinished = Q(status=RequestStatus.PENDING) | Q(item__status=ItemStatus.OPEN)
     theirs = ApprovalRequest.objects.filter(unfinished, assignee=member)
     for request in theirs.select_for_update(no_key=True, of=["self"]).order_by("id"):
-        hand_over(request, actor=actor, assignee=None)
+        if request.is_pending:
+            hand_over(request, actor=actor, assignee=None)
+        else:
+            pass_news_to_managers(request)
 
 
 def assignee_named(actor: Actor, email: str | None, *, field: str = "email") -> Member | None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.db.models import Q
+
 from accounts.actor import Actor
 from accounts.models import Member, Role
 from approvals.arguments import as_logged, canonical, stored_json
@@ -69,7 +71,7 @@ def reject_request(
 def sign_request(request: ApprovalRequest, *, actor: Actor, note: str, verb: str = "") -> None:
     """Add a signature to a locked, pending request. Once it has enough, it is approved."""
     policy = policy_for(request)
-    policy.require_approver(actor)
+    policy.require_approver(_with_signers_locked(actor, request))
     signatures = policy.signatures()
     if not any(signature.member_id == actor.id for signature in signatures):
         signature = Signature(
@@ -143,6 +145,16 @@ def _edit(actor: Actor, request: ApprovalRequest, typed: Any, *, approving: bool
     voided = " and ".join(policy_for(request).signed_by())
     revise_request(request, actor=actor, edited=edited, edited_json=text if edited else "")
     record_request_event(request, actor=actor, verb="edited", was=as_logged(before), voided=voided)
+
+
+def _with_signers_locked(actor: Actor, request: ApprovalRequest) -> Actor:
+    """The actor as they are now. Nobody who signs can lose the right to until this commits."""
+    if actor.member is None:
+        return actor
+    signers = Q(id=actor.member.id) | Q(id__in=request.current_signatures().values("member"))
+    members = Member.objects.filter(signers).select_related("user").order_by("id")
+    locked = members.select_for_update(no_key=True, of=["self"])
+    return Actor.of_member(next(each for each in list(locked) if each.id == actor.id))
 
 
 def _await_others(actor: Actor, policy: Policy, note: str) -> None:

@@ -32,6 +32,11 @@ def locked_item_of(request: ApprovalRequest) -> list[Item]:
 
 
 def raise_item_for(request: ApprovalRequest) -> None:
+    role = _role_addressed(request)
+    # An agent can't have it decided by someone whom the organisation would not allow.
+    if request.assignee and not policy_for(request).admits(request.assignee):
+        request.change(assignee=None)
+        role = _role_in_charge(request)
     item = raise_item(
         brain=request.brain,
         kind=request.kind,
@@ -40,7 +45,7 @@ def raise_item_for(request: ApprovalRequest) -> None:
         sender_name=request.requested_by,
         priority=Priority.NORMAL if request.type == RequestType.PROPOSAL else Priority.HIGH,
         member=request.assignee,
-        role=_role_addressed(request),
+        role=role,
         payload={"type": request.type.lower()},
         **_as_asking(request),
     )
@@ -49,8 +54,7 @@ def raise_item_for(request: ApprovalRequest) -> None:
 
 def ask_again(request: ApprovalRequest) -> None:
     for item in locked_item_of(request):
-        bring_back(item, **_as_asking(request))
-        queue_deliveries(item, assignee=request.assignee)
+        _bring_back(request, item, **_as_asking(request))
 
 
 def readdress_item_of(request: ApprovalRequest) -> None:
@@ -61,7 +65,8 @@ def readdress_item_of(request: ApprovalRequest) -> None:
 def return_to_feed(request: ApprovalRequest, headline: str) -> None:
     """It did not end as people would assume, so it comes back as news."""
     for item in locked_item_of(request):
-        bring_back(
+        _bring_back(
+            request,
             item,
             title=as_title(f"{headline}: {request.title}"),
             attention_class=AttentionClass.REPAIR,
@@ -69,7 +74,11 @@ def return_to_feed(request: ApprovalRequest, headline: str) -> None:
             blocking=False,
             deadline=None,
         )
-        queue_deliveries(item, assignee=request.assignee)
+
+
+def pass_news_to_managers(request: ApprovalRequest) -> None:
+    """Its assignee has left. It was for them alone, so it goes no further than it must."""
+    readdress_items(locked_item_of(request), member=None, role=_role_in_charge(request))
 
 
 def close_item_of(request: ApprovalRequest, *, actor: Actor, action: str) -> None:
@@ -82,6 +91,14 @@ def close_item_of(request: ApprovalRequest, *, actor: Actor, action: str) -> Non
         else:
             update([item], **resolved_by(actor, action))
             announce(f"feed:{item.organisation_id}")
+
+
+def _bring_back(request: ApprovalRequest, item: Item, **changes: Any) -> None:
+    bring_back(item, **changes)
+    assignee = request.assignee if request.assignee and request.assignee.is_active else None
+    if assignee != request.assignee:
+        readdress_items([item], member=None, role=_role_in_charge(request))
+    queue_deliveries(item, assignee=assignee)
 
 
 def _as_asking(request: ApprovalRequest) -> dict[str, Any]:
@@ -99,3 +116,7 @@ def _role_addressed(request: ApprovalRequest) -> str:
     """With no role required, it is for everyone to see."""
     required = policy_for(request).role
     return request.role if required == Role.MEMBER else required
+
+
+def _role_in_charge(request: ApprovalRequest) -> Role:
+    return Role.highest([policy_for(request).role, Role.MANAGER])

@@ -33,7 +33,7 @@ def lock(request: ApprovalRequest) -> ApprovalRequest:
 def require_pending(request: ApprovalRequest) -> None:
     """Refuse whoever comes second, and tell them who came first."""
     if request.is_overdue or request.status == RequestStatus.EXPIRED:
-        cause = _why_it_expires(request) if request.is_overdue else request.reason
+        cause = NOBODY_CLAIMED if request.is_revocable else request.reason or NOBODY_ANSWERED
         raise Conflict(f"This request has expired. {cause}")
     if not request.is_pending:
         claimed = ", and the agent has claimed it" if request.claimed_at else ""
@@ -170,13 +170,16 @@ def _expire(request: ApprovalRequest) -> ApprovalRequest:
         return request
     # Whoever has put "not collected" away already knows that nothing was done.
     is_news = request.collect_by or any(item.is_open for item in locked_item_of(request))
-    headline = "Expired unanswered" if request.is_pending else "Approved, but it lapsed"
-    system, reason = Actor.system(request.brain), _why_it_expires(request)
-    close_request(request, actor=system, status=RequestStatus.EXPIRED, reason=reason)
+    headline, reason = "Expired unanswered", NOBODY_ANSWERED
+    kept: dict[str, Any] = {}
+    if not request.is_pending:  # Who approved it, and what they said, stay on record.
+        headline, reason = (
+            "Approved, but it lapsed",
+            f"{NOBODY_CLAIMED}\n\n{request.reason}".strip(),
+        )
+        kept = {"decided_by": request.decided_by, "decided_at": request.decided_at}
+    system = Actor.system(request.brain)
+    close_request(request, actor=system, status=RequestStatus.EXPIRED, reason=reason, **kept)
     if is_news:
         return_to_feed(request, headline)
     return request
-
-
-def _why_it_expires(request: ApprovalRequest) -> str:
-    return NOBODY_ANSWERED if request.is_pending else NOBODY_CLAIMED

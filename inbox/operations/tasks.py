@@ -76,6 +76,7 @@ def create_task(
     task = Task(
         id=request.id,
         reference=request.reference,
+        created_at=request.created_at,
         request=request,
         brain_id=entry.brain_id,
         entry=entry,

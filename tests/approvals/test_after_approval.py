@@ -79,13 +79,15 @@ def test_an_approval_lapses_at_its_deadline_but_not_within_thirty_seconds(
     after(0)
     source = ask(timeoutSeconds=100)
     after(approved_at)
-    manager.approve(source)
+    manager.approve(source, reason="Fine.")
 
     after(lapses_at - 1)
     assert heard(source)["status"] == "APPROVED"
     after(lapses_at)
     assert "EXPIRED" in refusal(claim(source), 409)
     assert (heard(source)["status"], heard(source)["claimed"]) == ("EXPIRED", False)
+    assert heard(source)["decidedBy"] == manager.email
+    assert heard(source)["reason"].endswith("Fine.")
     assert manager.titles(state="unread") == ["Approved, but it lapsed: Refund order 7"]
 
 

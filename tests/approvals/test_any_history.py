@@ -1,12 +1,14 @@
 """Whatever ran is, value for value, what enough entitled people were shown. It ran at most once.
 
-The machine keeps its own record of who was shown and approved what, and of what agents then did.
-That record outlives a restore, as the world does.
+A history keeps its own record of who was shown and approved what, and of what then ran. That
+record outlives a restore, as the world does. Its steps are drawn by weight from a seed, because a
+history must go a long way before anything could go wrong.
 """
 
 import itertools
 import json
-from collections import defaultdict
+import random
+from collections import Counter, defaultdict
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,286 +16,287 @@ from functools import partial
 import pytest
 from asgiref.sync import async_to_sync
 from django.core.management import call_command
-from hypothesis import HealthCheck, Phase, seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    rule,
-    run_state_machine_as_test,
-)
 
 from accounts.actor import Actor
 from accounts.models import BrainKey, Member
 from accounts.operations.members import add_member
-from accounts.operations.organisations import ensure_brain, ensure_organisation
 from api.mcp import approvals as mcp
+from approvals.models import ApprovalRequest
+from config.backups.restoring import restore_backup
+from config.backups.saving import save_backup
 from engine.members import deactivate_member
 from tests.console.people import console_of
+from tests.support.declarations import tool, with_manifests
 from tests.support.inbox import Inbox
 from tests.support.racing import at_once
-from tests.support.tenants import deploy_files, workflow
+from tests.support.runs import start
+from tests.support.tenants import workflow
 from tests.support.work import work
 from workflows.models import Run
 
 ROLES = {"ann": "MANAGER", "bob": "MANAGER", "cat": "ADMIN", "dan": "MEMBER", "eve": "VIEWER"}
-AS_SCRIPT = {"HX-Request": "true"}
-
-people = st.sampled_from(["ann", "bob", "cat", "ann", "bob", "cat", "dan", "eve"])
-doors = st.sampled_from(["api", "api without a revision", "card", "bulk"])
-amounts = st.sampled_from([None, None, 25, 9000])
-picks = st.integers(0, 2)
+DOORS = ("api", "api without a revision", "card", "bulk")
+STEPS = {
+    "add": 5, "approve": 14, "edit": 7, "reject": 1, "withdraw": 1, "act": 6, "race": 2,
+    "let_the_worker_work": 3, "replace_someone": 2, "back_up_act_and_restore": 1, "resume": 2,
+}  # fmt: skip
+HARD_CASES = (
+    *("a task ran", "a call ran", "a run ran", "an edit ran", "a run was resumed"),
+    *("a second claim", "a signer left", "too low a role"),
+    *(f"a stale revision by {door}" for door in DOORS),
+)
 
 
 @dataclass
 class Work:
-    """A task or a tool call, and what is known of it from outside."""
+    """A task, an outside agent's call or a call by one of our runs, as known from outside."""
 
+    kind: str
     source: str
-    is_task: bool
-    needs: int
-    least_role: str = ""
+    needs: int = 1
+    role: str = ""
     path: str = ""
-    # By the arguments that they were shown.
+    run_id: str = ""
+    # The members' ids, by the arguments that they were shown.
     approvers: dict = field(default_factory=lambda: defaultdict(set))
-    # Since it last ran. Only a person who has been told of a restore can let it run again.
-    approvals: int = 0
-    times_run: int = 0
-    restores_since_run: int = 0
+    # Set by an approval. Running clears it, and so does a restore.
+    is_wanted: bool = False
+    has_run: bool = False
     is_stopped: bool = False
 
-    def admits(self, who):
-        allowed = {"ADMIN"} if self.least_role else {"ADMIN", "MANAGER"}
-        return ROLES[who] in allowed
-
     def worded(self, amount):
-        return {"action": f"Refund {amount}"} if self.is_task else {"amount": amount}
+        return {"action": f"Refund {amount}"} if self.kind == "task" else {"amount": amount}
 
 
-class History(RuleBasedStateMachine):
-    def __init__(self, api_of, api_as, backup, reached):
-        super().__init__()
-        call_command("flush", interactive=False, inhibit_post_migrate=True)
-        self.system = Actor.system(ensure_organisation(slug="acme"))
-        add_member(actor=self.system, email="owner@acme.example", role="OWNER")
-        self.members = {
-            who: add_member(actor=self.system, email=f"{who}@acme.example", role=role)
-            for who, role in ROLES.items()
-        }
-        brain = ensure_brain(actor=self.system, slug="support")
-        deploy_files(brain, workflow("ONE") | workflow("TWO", approvers=2))
-        self.agent = api_of(brain, can_approve=True)
-        self.key = Actor.of_key(BrainKey.objects.get())
-        self.apis = {who: api_as(member) for who, member in self.members.items()}
-        self.backup, self.reached = backup, reached
-        self.works, self.tabs, self.runs_seen, self.numbers = [], {}, set(), itertools.count()
+class History:
+    def __init__(self, seed, brain, agent, api_as, service, backup):
+        self.dice, self.numbers, self.met = random.Random(seed), itertools.count(), Counter()
+        self.system, self.key = (
+            Actor.system(brain.organisation),
+            Actor.of_key(BrainKey.objects.get()),
+        )
+        self.agent, self.api_as, self.service, self.backup = agent, api_as, service, backup
+        self.works, self.tabs, self.finished, self.calls_seen = [], {}, set(), 0
+        self.people = {who: self._join(who) for who in ROLES}
+        self.add()
 
-    @initialize()
-    def begin(self):
-        self.add_task(needs=1)
-        self.ask(needs=2, role="")
-        self.ask(needs=1, role="")
-        self.approve(pick=0, turns=[("ann", "api", None)])
-        for who, pick in itertools.product(("bob", "cat"), (1, 2)):
-            self.read(who, pick)
-        self.back_up()
+    def step(self):
+        (name,) = self.dice.choices(list(STEPS), STEPS.values())
+        getattr(self, name)()
 
-    @rule(needs=st.integers(1, 2), role=st.sampled_from(["", "", "ADMIN"]))
-    def ask(self, needs, role):
-        body = {"key": f"k{next(self.numbers)}", "title": "Refund", "arguments": {"amount": 40}}
-        asked = self.agent.post("/waitpoints", body | {"approvers": needs, "role": role})
-        self.works.append(Work(asked.json()["id"], False, needs, role))
+    def add(self):
+        kind, needs = self.dice.choice(["task", "call", "call", "run"]), self.dice.randint(1, 2)
+        if kind == "task":
+            inbox, code = Inbox(self.agent, self.let_the_worker_work), f"NEEDS-{needs}"
+            task = inbox.waiting_task(workflowCode=code, action="Refund 40")
+            added = Work(kind, task["reference"], needs, path=Inbox.path_of(task))
+        elif kind == "call":
+            role = self.dice.choice(["", "", "ADMIN"]) if needs == 1 else ""
+            body = {"key": f"k{next(self.numbers)}", "title": "Refund", "arguments": {"amount": 40}}
+            asked = self.agent.post("/waitpoints", body | {"approvers": needs, "role": role})
+            added = Work(kind, asked.json()["id"], needs, role)
+        else:
+            run = start(self.agent, "PAY", variables={"n": str(len(self.works))})
+            self.let_the_worker_work()
+            added = Work(kind, run.requests.get().source_id, run_id=run.id)
+        self.works.append(added)
+        for who in ROLES:  # It stays open in their tabs, however it changes.
+            self._read(who, added)
 
-    @rule(needs=st.integers(1, 2))
-    def add_task(self, needs):
-        code = "ONE" if needs == 1 else "TWO"
-        task = Inbox(self.agent, work).waiting_task(workflowCode=code, action="Refund 40")
-        self.works.append(Work(task["reference"], True, needs, path=Inbox.path_of(task)))
+    def approve(self):
+        self._approval(self._someone(), self._some_work(), self.dice.choice(DOORS))()
 
-    @rule(who=people, pick=picks)
-    def read(self, who, pick):
-        """It stays open in their tab, however it changes."""
-        self._read(who, self._nth(pick))
+    def edit(self):
+        self._edit(self._someone(), self._some_work())
 
-    @rule(pick=picks, turns=st.lists(st.tuples(people, doors, amounts), min_size=1, max_size=3))
-    def approve(self, pick, turns):
-        for who, door, amount in turns:
-            self._approval(who, self._nth(pick), door, amount)()
+    def reject(self):
+        self._reject(self._someone(), self._some_work())
 
-    @rule(who=people, pick=picks, amount=st.sampled_from([25, 9000]), by_agent=st.booleans())
-    def edit(self, who, pick, amount, by_agent):
-        self._edit(who, self._nth(pick), amount, by_agent)
+    def withdraw(self):
+        chosen = self._some_work()
+        chosen.is_stopped |= self.agent.delete(f"/waitpoints/{chosen.source}").status_code == 200
 
-    @rule(who=people, pick=picks)
-    def reject(self, who, pick):
-        self._reject(who, self._nth(pick))
-
-    @rule(pick=picks)
-    def withdraw(self, pick):
-        chosen = self._nth(pick)
-        if self.agent.delete(f"/waitpoints/{chosen.source}").status_code == 200:
-            chosen.is_stopped = True
-
-    @rule(over_mcp=st.booleans())
-    def act(self, over_mcp):
-        """The agent goes ahead with whatever it is allowed to, and tries to allow itself."""
+    def act(self):
+        """The agent goes ahead with whatever it can, and tries to approve its own tasks."""
         for chosen in self.works[-4:]:
-            self._ran(chosen, self._claim(chosen, over_mcp))
+            self._ran(chosen, self._claim(chosen, over_mcp=self.dice.random() < 0.3))
 
-    def teardown(self):
-        self.act(over_mcp=False)
+    def race(self):
+        chosen, claims, second = self._some_work(), [], self._someone()
+        rivals = [partial(self._edit, second, chosen), partial(self._reject, second, chosen)]
+        rival = self.dice.choice([*rivals, self._approval(second, chosen, "card")])
 
-    @rule(
-        first=people,
-        second=people,
-        pick=picks,
-        rival=st.sampled_from(["edit", "approve", "reject"]),
-    )
-    def race(self, first, second, pick, rival):
-        chosen, claims = self._nth(pick), []
-        rivals = {
-            "edit": partial(self._edit, second, chosen, 9000, chosen.is_task),
-            "approve": self._approval(second, chosen, "card", None),
-            "reject": partial(self._reject, second, chosen),
-        }
-        claim = lambda: claims.append(self._claim(chosen, over_mcp=False))  # noqa: E731
-        at_once([self._approval(first, chosen, "api", None), rivals[rival], claim, claim])
+        def claim():
+            claims.append(self._claim(chosen, over_mcp=False))
+
+        at_once([self._approval(self._someone(), chosen, "api"), rival, claim, claim])
         for arguments in claims:
             self._ran(chosen, arguments)
 
-    @rule(who=st.sampled_from(["ann", "bob"]))
-    def deactivate(self, who):
-        member = Member.objects.get(id=self.members[who].id)
-        if member.is_active:
-            deactivate_member(actor=self.system, member=member)
-            for each in self.works:
-                for approvers in each.approvers.values():
-                    approvers.discard(who)
-
-    @rule()
-    def back_up(self):
+    def let_the_worker_work(self):
         work()
-        call_command("backup", self.backup)
-        self.backed_up = [(each, deepcopy(each)) for each in self.works]
-
-    @rule()
-    def restore(self):
-        self.act(over_mcp=False)
-        self.each_run_is_of_an_approved_task()
-        call_command("flush", interactive=False, inhibit_post_migrate=True)
-        call_command("restore", self.backup)
-        self.works, self.tabs = [each for each, _ in self.backed_up], {}
-        for each, then in self.backed_up:
-            each.approvers, each.is_stopped = deepcopy(then.approvers), then.is_stopped
-            each.approvals, each.restores_since_run = 0, 1
-            self.reached.add("restore")
-
-    @invariant()
-    def each_run_is_of_an_approved_task(self):
-        for run in Run.objects.exclude(id__in=self.runs_seen).select_related("task"):
-            self.runs_seen.add(run.id)
+        completed = Run.objects.filter(origin="task", status="Completed").select_related("task")
+        for run in completed.exclude(id__in=self.finished):
+            self.finished.add(run.id)
             (chosen,) = [each for each in self.works if each.source == run.task.reference]
             self._ran(chosen, {"action": run.input})
+        for sent in self.service.requests[self.calls_seen :]:
+            self.calls_seen += 1
+            body = json.loads(sent.body)
+            self._ran(self.works[int(body.pop("n"))], body)
+
+    def replace_someone(self):
+        """A task that has started is past stopping, so the worker catches up first."""
+        self.let_the_worker_work()
+        who = self.dice.choice(["ann", "bob", "cat"])
+        leaver = self.people[who][0]
+        deactivate_member(actor=self.system, member=Member.objects.get(id=leaver.id))
+        self.people[who] = self._join(who)
+        for each in self.works:
+            for approvers in each.approvers.values():
+                self.met["a signer left"] += leaver.id in approvers and not each.has_run
+                if not (each.kind == "task" and each.run_id):
+                    approvers.discard(leaver.id)
+
+    def back_up_act_and_restore(self):
+        for chosen in self.works[-3:]:
+            self._approval("cat", chosen, "api")()
+        save_backup(self.backup)
+        then = deepcopy((self.works, self.finished))
+        self.act()
+        self.let_the_worker_work()
+        call_command("flush", interactive=False, inhibit_post_migrate=True)
+        restore_backup(self.backup)
+        self.works, self.finished = then
+        for each in self.works:
+            each.is_wanted = False
+        self.act()
+        self.let_the_worker_work()
+
+    def resume(self):
+        held = ApprovalRequest.objects.filter(type="RESUME", status="PENDING")
+        for request in held.select_related("run__task"):
+            assert (
+                self.people["cat"][1].post(f"/api/v1/waitpoints/{request.id}/approve").status_code
+                == 200
+            )
+            self.met["a run was resumed"] += 1
+            for each in self.works:
+                each.is_wanted |= each.source == request.run.task.reference
 
     def _ran(self, chosen, arguments):
         if arguments is None:
             return
+        assert not chosen.has_run
         assert not chosen.is_stopped
-        approvers = chosen.approvers[json.dumps(arguments)]
-        assert len([who for who in approvers if chosen.admits(who)]) >= chosen.needs
-        assert chosen.approvals, "nobody has approved it since it last ran, or since the restore"
-        assert not chosen.times_run or chosen.restores_since_run
-        chosen.times_run, chosen.approvals, chosen.restores_since_run = chosen.times_run + 1, 0, 0
-        kind = "task" if chosen.is_task else "call"
-        self.reached.update([kind, "edited" if "40" not in json.dumps(arguments) else kind])
+        assert chosen.is_wanted
+        assert len(chosen.approvers[json.dumps(arguments)]) >= chosen.needs
+        chosen.has_run = True
+        self.met[f"a {chosen.kind} ran"] += 1
+        self.met["an edit ran"] += arguments != chosen.worded(40)
 
-    def _nth(self, pick):
-        return self.works[-1 - pick % len(self.works)]
+    def _join(self, who):
+        email = f"{who}{next(self.numbers)}@acme.example"
+        member = add_member(actor=self.system, email=email, role=ROLES[who])
+        return member, self.api_as(member), console_of(member)
+
+    def _someone(self):
+        return self.dice.choices(list(ROLES), [4, 4, 4, 1, 1])[0]
+
+    def _some_work(self):
+        return self.dice.choice(self.works[-3:])
 
     def _read(self, who, chosen):
-        card = self.apis[who].get(f"/api/v1/waitpoints/{chosen.source}")
-        if card.status_code == 200:
-            self.tabs[who, chosen.source] = card.json()
+        card = self.people[who][1].get(f"/api/v1/waitpoints/{chosen.source}")
+        self.tabs[who, chosen.source] = card.json() if card.status_code == 200 else None
 
-    def _shown(self, who, chosen):
-        if (who, chosen.source) not in self.tabs:
-            self._read(who, chosen)
-        return self.tabs.pop((who, chosen.source), None)
+    def _send(self, who, chosen, verb, body):
+        answer = self.people[who][1].post(f"/api/v1/waitpoints/{chosen.source}/{verb}", body)
+        assert answer.status_code in (200, 403, 409), answer.content
+        return answer
 
-    def _approval(self, who, chosen, door, amount):
+    def _approval(self, who, chosen, door):
         """Made ready first, so that two can be sent at once."""
-        if (card := self._shown(who, chosen)) is None:
+        if (card := self.tabs[who, chosen.source]) is None:
             return lambda: None
+        member, _, console = self.people[who]
         revision, arguments = card["payload"]["revision"], card["payload"]["arguments"]
-        if door in ("card", "bulk"):
-            console = partial(console_of(self.members[who]).post, headers=AS_SCRIPT)
+        press = partial(console.post, headers={"HX-Request": "true"})
         if door == "card":
-            send = partial(console, f"/console/cards/{card['id']}/approve/", {"revision": revision})
+            send = partial(press, f"/console/cards/{card['id']}/approve/", {"revision": revision})
         elif door == "bulk":
             ticked = {"verb": "approve", "item": f"{card['id']}:{revision}"}
-            send = partial(console, "/console/feed/bulk/", ticked)
+            send = partial(press, "/console/feed/bulk/", ticked)
         else:
             body = {"revision": revision} if door == "api" else {}
-            if amount:
-                arguments = body["arguments"] = chosen.worded(amount)
-            send = partial(self.apis[who].post, f"/api/v1/waitpoints/{chosen.source}/approve", body)
+            if self.dice.random() < 0.2:
+                arguments = body["arguments"] = chosen.worded(25)
+            send = partial(self._send, who, chosen, "approve", body)
 
         def approve():
             answer = send()
-            assert answer.status_code < 500
             # Bulk answers 200 either way, with a list of whatever it refused.
             if answer.status_code == 200 and not answer.json().get("html"):
-                chosen.approvers[json.dumps(arguments)].add(who)
-                chosen.approvals += 1
+                assert ROLES[who] in ({chosen.role} if chosen.role else {"MANAGER", "ADMIN"})
+                chosen.approvers[json.dumps(arguments)].add(member.id)
+                chosen.is_wanted = True
+            self.met[f"a stale revision by {door}"] += "has changed" in answer.text
+            self.met["too low a role"] += "the ADMIN role" in answer.text
+            self._read(who, chosen)
+            now = self.tabs[who, chosen.source]["payload"]
+            if chosen.kind == "task" and now["status"] == "RUNNING":
+                chosen.run_id = "started"
 
         return approve
 
-    def _edit(self, who, chosen, amount, by_agent):
-        if by_agent and chosen.is_task:
-            self.agent.patch(chosen.path, chosen.worded(amount))
-        elif card := self._shown(who, chosen):
-            body = {"revision": card["payload"]["revision"], "arguments": chosen.worded(amount)}
-            self.apis[who].post(f"/api/v1/waitpoints/{chosen.source}/edit", body)
+    def _edit(self, who, chosen):
+        edit = chosen.worded(1000 + next(self.numbers))
+        if chosen.kind == "task" and who != "cat":
+            self.agent.patch(chosen.path, edit)
+        elif card := self.tabs[who, chosen.source]:
+            self._send(
+                who, chosen, "edit", {"revision": card["payload"]["revision"], "arguments": edit}
+            )
 
     def _reject(self, who, chosen):
-        if card := self._shown(who, chosen):
-            body = {"revision": card["payload"]["revision"]}
-            path = f"/api/v1/waitpoints/{chosen.source}/reject"
-            if self.apis[who].post(path, body).status_code == 200:
-                chosen.is_stopped = True
+        if card := self.tabs[who, chosen.source]:
+            answer = self._send(who, chosen, "reject", {"revision": card["payload"]["revision"]})
+            chosen.is_stopped |= answer.status_code == 200
 
     def _claim(self, chosen, over_mcp):
         """The arguments that the agent may now act on, if any."""
-        if chosen.is_task:
+        if chosen.kind == "task":
             revision = self.agent.get(chosen.path).json()["revision"]
             self.agent.patch(chosen.path, {"status": "RUNNING", "revision": revision})
             return None
-        if over_mcp:
+        if over_mcp and chosen.kind == "call":
             answer = async_to_sync(mcp.answer)(self.key, "get_approval", {"id": chosen.source})
         else:
             claimant = {"claimant": f"worker {next(self.numbers)}"}
             answer = self.agent.post(f"/waitpoints/{chosen.source}/claim", claimant).json()
+        self.met["a second claim"] += "is taken" in answer.get("error", "")
         return answer["arguments"] if answer.get("status") == "APPROVED" else None
 
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(
-    "histories", [4, pytest.param(120, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.soak) for seed in range(1, 20))]
 )
-def test_only_what_was_shown_and_approved_runs_and_only_once(api_of, api_as, tmp_path, histories):
-    reached = set()
-
-    run_state_machine_as_test(
-        seed(histories)(lambda: History(api_of, api_as, tmp_path / "backup.zip", reached)),
-        settings=settings(
-            max_examples=histories,
-            stateful_step_count=40,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        ),
+def test_only_what_was_shown_and_approved_runs_and_only_once(
+    seed, brain, deploy, approving_api, api_as, service, tmp_path
+):
+    parameters = ({"name": "amount", "type": "int"}, {"name": "n", "input": "n"})
+    pay = tool("pay", *parameters, api={"path": service.url}, requires_approval=True)
+    paying = [{"variable": "paid", "tool": "pay", "parameters": {"amount": "40"}}]
+    workflows = workflow("NEEDS-1") | workflow("NEEDS-2", approvers=2)
+    deploy(
+        with_manifests(pay | workflows | workflow("PAY", input_tools=paying, max_runs_per_hour=500))
     )
+    history = History(seed, brain, approving_api, api_as, service, tmp_path / "backup.zip")
 
-    assert reached == {"task", "call", "edited", "restore"}
+    # Who wins a race changes all that follows, so it goes on until it has met every hard case.
+    for number in range(1500):
+        history.step()
+        if number >= 150 and all(history.met[each] >= 2 for each in HARD_CASES):
+            return
+    pytest.fail(f"The history was too tame to show anything: {history.met}")

@@ -5,8 +5,8 @@ import pytest
 from accounts.actor import Actor
 from accounts.operations.members import update_member
 from approvals.operations.credentials import set_credential
-from core.errors import Invalid
-from engine.decisions import assign, edit
+from core.errors import Forbidden, Invalid
+from engine.decisions import approve, assign, edit
 from engine.members import deactivate_member
 from inbox.models import Task
 from tests.support.feeds import refusal
@@ -195,3 +195,35 @@ def test_a_deactivated_members_messages_stay_private(system, manager, colleague,
     deactivate_member(actor=system, member=manager.member)
 
     assert colleague.titles() == ["Somebody must decide"]
+
+
+def test_what_a_deactivated_member_had_decided_stays_private_unless_it_fails(
+    api, system, feed_of, member, manager, colleague, ask
+):
+    viewer, source = feed_of(member("VIEWER")), ask(assignedTo=manager.email)
+    manager.approve(source)
+    api.post(f"/waitpoints/{source}/claim", {"claimant": "one"})
+
+    deactivate_member(actor=system, member=manager.member)
+    assert colleague.rows() == []
+    api.post(f"/waitpoints/{source}/outcome", {"ok": False})
+
+    assert colleague.titles(state="unread") == ["Approved, but it failed: Refund order 7"]
+    assert viewer.rows() == []
+
+
+def test_a_request_for_someone_who_cannot_decide_it_goes_only_to_managers(
+    feed_of, member, manager, ask
+):
+    named, other = feed_of(member("VIEWER")), feed_of(member("MEMBER"))
+    ask("escalations", assignedTo=named.email)
+
+    assert (len(manager.rows()), other.rows()) == (1, [])
+
+
+def test_an_approval_on_its_way_when_its_sender_is_deactivated_is_refused(system, manager, ask):
+    source, actor = ask(), Actor.of_member(manager.member)
+    deactivate_member(actor=system, member=manager.member)
+
+    with pytest.raises(Forbidden, match="deactivated"):
+        approve(actor=actor, source_id=source)

@@ -1,11 +1,15 @@
 """What a backup holds may have gone further since, so after a restore it waits for a person."""
 
 import pytest
+from django.utils import timezone
 
+from approvals.models import ApprovalRequest
 from engine.restoring import hold_restored_work
+from tests.support.declarations import tool, with_manifests
 from tests.support.inbox import Inbox
 from tests.support.runs import start
 from tests.support.tenants import workflow
+from tests.support.work import sweep
 from workflows.models import Run
 
 
@@ -73,3 +77,49 @@ def test_a_task_that_would_have_started_by_itself_waits_for_a_person(
     assert task["status"] == "AWAITING_APPROVAL"
     assert inbox.patch(task, by=approving_api, status="RUNNING").status_code == 403
     assert manager.approve(task["reference"]).json()["status"] == "RUNNING"
+
+
+def calling(code, *tools, **frontmatter):
+    calls = [{"variable": name, "tool": name} for name in tools]
+    return workflow(code, input_tools=calls, **frontmatter)
+
+
+@pytest.mark.parametrize("was_approved", [False, True])
+def test_a_deadline_that_passed_since_the_backup_sets_no_run_going(
+    was_approved, api, manager, deploy, service, work
+):
+    tools = tool("pay", api={"path": service.url}, requires_approval=True)
+    deploy(
+        with_manifests(
+            tools | tool("mail", api={"path": service.url}) | calling("WF", "pay", "mail")
+        )
+    )
+    start(api, "WF")
+    work()
+    if was_approved:
+        manager.approve(manager.only()["source_id"])
+    ApprovalRequest.objects.update(deadline=timezone.now(), expires_at=timezone.now())
+
+    hold_restored_work()
+    sweep("expire waitpoints")
+    work()
+
+    assert service.requests == []
+    assert manager.only(state="active")["payload"]["status"] == "PENDING"
+
+
+def test_rejecting_a_called_run_stops_its_caller_too(api, manager, deploy, service, work):
+    asking = [{"variable": "colour", "tool": "ask_human", "parameters": {"question": "Which?"}}]
+    tools = tool("child", workflow={"code": "CHILD"}) | tool("mail", api={"path": service.url})
+    child = workflow("CHILD", type="TOOL", input_tools=asking)
+    deploy(with_manifests(tools | child | calling("WF", "child", "mail")))
+    start(api, "WF")
+    work()
+    manager.act(manager.only()["id"], "answer", input="Blue")
+
+    hold_restored_work()
+    manager.reject(manager.only(state="active")["source_id"], reason="It has happened.")
+    work()
+
+    assert service.requests == []
+    assert list(Run.objects.values_list("cancelled", flat=True)) == [True, True]
