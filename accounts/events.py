@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Brain, Event, EventText, Record
-from core.sql import insert_together
+from core.sql import fetch, insert_together
 from core.text import storable_json
+
+# It steps through the index from each verb to the next, where DISTINCT would read every event.
+_VERBS = """WITH RECURSIVE verbs (verb) AS (
+    SELECT min(verb) FROM accounts_event WHERE organisation_id = %s
+    UNION ALL
+    SELECT (SELECT min(verb) FROM accounts_event WHERE organisation_id = %s AND verb > verbs.verb)
+    FROM verbs WHERE verb IS NOT NULL
+) SELECT verb FROM verbs WHERE verb IS NOT NULL"""
 
 
 def record_event(*, actor: Actor, subject: Record, verb: str, **detail: Any) -> None:
@@ -46,6 +55,10 @@ def store_events(events: Sequence[Event]) -> None:
 def events_visible_to(actor: Actor) -> QuerySet[Event]:
     events = Event.objects.select_related("text").filter(organisation_id=actor.organisation_id)
     return events.filter(brain_id=actor.brain.id) if actor.brain else events
+
+
+def verbs_used_in(organisation_id: UUID) -> list[str]:
+    return [verb for (verb,) in fetch(_VERBS, [organisation_id.hex] * 2)]
 
 
 def timeline(actor: Actor, *subjects: Record) -> QuerySet[Event]:

@@ -29,6 +29,9 @@ class Event(Record):
             models.Index(fields=["organisation_id", "created_at", "id"], name="events_newest"),
             models.Index(fields=["brain_id", "created_at", "id"], name="events_of_brain"),
             models.Index(fields=["actor_id", "created_at", "id"], name="events_of_actor"),
+            models.Index(
+                fields=["organisation_id", "verb", "created_at", "id"], name="events_by_verb"
+            ),
             # Without the organisation and the order, SQLite would prefer `events_newest`.
             models.Index(
                 fields=["subject_id", "organisation_id", "created_at", "id"],

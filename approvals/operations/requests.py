@@ -65,9 +65,15 @@ def record_request_event(
 ) -> None:
     """With what was asked at that moment, so that each row of the log can be read by itself."""
     asked = {"key": request.key, "tool": request.tool, "credential": request.credential}
+    if request.is_task:
+        asked = {
+            "title": request.title,
+            "workflow": request.tool,
+            "instructions": request.task.action,
+        }
     if request.arguments is not None:
         asked["arguments"] = as_logged(request.arguments)
-    detail = {"revision": request.revision} | ({} if request.is_task else asked) | detail
+    detail = {"revision": request.revision} | asked | detail
     record_event(actor=actor, subject=request, verb=verb, **detail)
 
 

@@ -6,9 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from approvals.operations.items import locked_item_of
-from approvals.operations.requests import require_revision, revise_request
+from approvals.operations.requests import record_request_event, require_revision, revise_request
 from core.errors import Conflict
 from core.wakeups import announce
 from feed.models import AttentionClass, ItemKind
@@ -28,7 +27,7 @@ def move_task(task: Task, to: TaskStatus, **values: Any) -> None:
 def ask_for_approval(*, actor: Actor, task: Task, reason: str) -> None:
     """Put a locked, pending task in the feed."""
     move_task(task, TaskStatus.AWAITING_APPROVAL, reason=reason)
-    record_event(actor=actor, subject=task, verb="held", revision=task.revision, reason=reason)
+    record_request_event(task.request, actor=actor, verb="held", reason=reason)
     item = raise_item(
         brain=task.brain,
         kind=ItemKind.WAITPOINT,
@@ -49,7 +48,7 @@ def revise_task(
     change_task(task, expert_opinion="", **values)
     edited = edited or task.request.edited
     revise_request(task.request, actor=actor, tool=task.workflow_code, edited=edited)
-    record_event(actor=actor, subject=task, verb="revised", revision=task.revision, because=because)
+    record_request_event(task.request, actor=actor, verb="revised", because=because)
     if item := locked_item_of(task.request):
         reword_items(item, **_shown_of(task))
 

@@ -1,10 +1,9 @@
 """Holding, approving, rejecting and ending a task."""
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from approvals.models import RequestStatus
 from approvals.operations.decisions import sign_request
-from approvals.operations.requests import close_request, require_revision
+from approvals.operations.requests import close_request, record_request_event, require_revision
 from approvals.policy import policy_for
 from brains import WorkflowSpec
 from core import limits
@@ -90,9 +89,7 @@ def settle_task_of(*, actor: Actor, run: Run) -> None:
             to = TaskStatus.CANCELLED if run.cancelled else TaskStatus.FAILED
         response = run.response or ("" if run.cancelled else run.error)
         move_task(task, to, response=response, reason=run.error)
-        record_event(
-            actor=actor, subject=task, verb=to.lower(), revision=task.revision, reason=run.error
-        )
+        record_request_event(task.request, actor=actor, verb=to.lower(), reason=run.error)
         wake_runs_waiting_on(task.id)
 
 

@@ -44,7 +44,7 @@ def file_entry(
         filed_by_run_id=actor.id if actor.kind == ActorKind.RUN else None,
         authors=sorted(actor.cause.trees),
     ).insert()
-    record_event(actor=actor, subject=entry, verb="filed")
+    record_event(actor=actor, subject=entry, verb="filed", title=entry.title)
     if status == EntryStatus.PENDING:
         for workflow in _triggered_by(entry):
             create_task(actor=actor, entry=entry, workflow=workflow)
@@ -78,7 +78,7 @@ def _edit(actor: Actor, entry: Entry, field: str, value: str) -> None:
         return
     authors = sorted({*entry.authors, *actor.cause.trees})
     entry.change(**{field: value}, authors=authors, updated_at=timezone.now())
-    record_event(actor=actor, subject=entry, verb="edited", field=field, was=was)
+    record_event(actor=actor, subject=entry, verb="edited", field=field, was=was, to=value)
     revise_waiting(actor=actor, tasks=entry.tasks.all(), because="its entry changed")
 
 

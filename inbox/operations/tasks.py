@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from accounts.models import Brain, Member
 from accounts.permissions import Permission
 from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.assigning import assignee_named, hand_over
+from approvals.operations.requests import record_request_event
 from approvals.policy import policy_for
 from core import limits
 from core.errors import Conflict, Invalid, NotFound
@@ -86,8 +86,7 @@ def create_task(
         hops=actor.cause.hops + 1,
         unrouted_since=timezone.now(),
     ).insert()
-    assigned_to = assignee and assignee.email
-    record_event(actor=actor, subject=task, verb="added", workflow=request.tool, to=assigned_to)
+    record_request_event(request, actor=actor, verb="added", to=assignee and assignee.email)
     announce("work", ROUTE_JOB)
     return task
 
@@ -112,7 +111,10 @@ def edit_task(
         values["workflow"] = _workflow_for_task(actor.within(task.brain), workflow_code)
     if values:
         require_waiting(task, revision=revision)
-        record_event(actor=actor, subject=task, verb="edited", was=task.action, to=action)
+        after = {"instructions": values.get("action", task.action), "to": action}
+        if "workflow" in values:
+            after |= {"workflow": workflow_code, "workflow_was": task.workflow_code}
+        record_request_event(task.request, actor=actor, verb="edited", was=task.action, **after)
         revise_task(
             actor=actor,
             task=task,
@@ -154,7 +156,7 @@ def retry_task(*, actor: Actor, task: Task) -> Task:
         authors=task.request.authors,
         retry_of=task,
     )
-    record_event(actor=actor, subject=task, verb="retried", to=retry.reference)
+    record_request_event(task.request, actor=actor, verb="retried", to=retry.reference)
     return retry
 
 

@@ -139,6 +139,7 @@ WATCHING = [
 ADMINISTERING = [
     own("GET /console/audit/", ADMINS),
     own("GET /console/audit/export/", ADMINS),
+    Rule("GET /console/audit/{event}/", ADMINS),
     own("GET /console/brains/", VIEWERS),
     own("POST /console/brains/", ADMINS, {"brain": "sales"}),
     Rule("POST /console/brains/support/owner/", ADMINS, {"email": "admin@acme.example"}),

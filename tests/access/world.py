@@ -6,7 +6,7 @@ from enum import StrEnum
 from django.test import Client
 
 from accounts.actor import Actor
-from accounts.models import BrainKey, Invitation, Role
+from accounts.models import BrainKey, Event, Invitation, Role
 from accounts.operations.invitations import invite_member
 from accounts.operations.members import add_member
 from accounts.operations.organisations import ensure_brain, ensure_organisation
@@ -216,6 +216,7 @@ def _settings(owner, members, outside_url):
         "viewers_channel": add_channel(actor=viewer, personal=True, **hook)[0].id,
         "viewers_token": viewer.member.user.tokens.get().id,
         "key": BrainKey.objects.filter(brain=owner.brain).first().id,
+        "event": Event.objects.filter(verb="requested").first().id,
         "invitation": Invitation.objects.get().id,
         "invitation_secret": link.split("/")[-2],
         "reset_key": reset.split("/")[-2],

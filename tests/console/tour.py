@@ -21,7 +21,7 @@ from workflows.models import BrainFile, WorkflowChange
 # Downloads, streams and parts of other pages.
 NOT_PAGES = {
     *("export_audit", "export_runs", "export_tasks", "bulk", "card", "feed_events", "first_sign"),
-    *("card_text", "entry_text"),
+    *("card_text", "entry_text", "event_text"),
     *("run_step", "run_steps", "run_text", "step_text", "version_diff", "version_text"),
 }
 

@@ -11,6 +11,7 @@ from django.db import IntegrityError, connection
 from django.utils.html import strip_tags
 
 from accounts.models import Brain, Event
+from approvals.arguments import as_logged
 from config.backups.restoring import restore_backup
 from tests.releases.history import ODD_ARGUMENTS
 from tests.releases.instance import FOLDER, Instance, agent, email_of, put_clock_back
@@ -122,6 +123,22 @@ def test_there_is_a_fixture():
 
 def test_every_answer_and_export_is_as_it_was(upgraded):
     assert list(differences(upgraded.answered, upgraded.answers)) == []
+
+
+def test_the_audit_log_gains_what_each_request_and_task_asked(upgraded):
+    def rows(name):
+        return upgraded.answer(f"console audit/export/?q={upgraded.names[name].split('/')[-1]}")
+
+    assert {row["arguments"] for row in rows("done call")} == {as_logged(ODD_ARGUMENTS)}
+    edits = upgraded.answer("console audit/export/?action=edited")
+    assert {(row["subject_kind"], row["before"], row["after"]) for row in edits} >= {
+        ("task", "Revised task.", "Wire less."),
+        ("task", "Edited task.", "Do less."),
+        ("waitpoint", as_logged(ODD_ARGUMENTS), as_logged(ODD_ARGUMENTS | {"amount": 25})),
+        ("waitpoint", '{"order": "A-17"}', '{"order": "B-2"}'),
+    }
+    revised = {row["verb"]: row["arguments"] for row in reversed(rows("revised task"))}
+    assert (revised["signed"], revised["revised"]) == ("Revised task.", "Wire less.")
 
 
 def test_a_key_keeps_every_scope(upgraded):
