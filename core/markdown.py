@@ -11,17 +11,27 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
 _SAFE_LINK = re.compile(r"https?://|mailto:|/(?!/)", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD_OR_SIGN = re.compile(r"[^\W\d_]+|[$%?@]|[^\w\s\x00-\x7f]")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_STARTS_A_NUMBER = r"[ \t=*_`$£€(.]*\d"
+_GREATER_THAN = re.compile(rf"^(?:[ \t>]|[-+*] |\d+[.)] )*>{_STARTS_A_NUMBER}", re.MULTILINE)
+_OPERATOR = re.compile(
+    r"(?<=[A-Za-z\d)\]%€])(?:\*{1,2}|~~)(?=[A-Za-z\d($£€]|[-.]\d)|(?<=\d )\*(?=\d)"
+)
+_TAG = re.compile(r"<[^>]*>")
+_LINK_DETAIL = re.compile(r' (?:href|title)="([^"]*)"')
+_LANGUAGE = re.compile(r'<code class="language-([^"]*)"')
 # The page has its own title and section headings, so a document's own start below them.
 _HEADING_OFFSET = 2
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img", "map", "area"},
-    attributes={"a": {"href", "title"}, "ol": {"start"}},
+    attributes={"a": {"href", "title"}},
     url_schemes={"http", "https", "mailto"},
     link_rel="noopener noreferrer nofollow",
 )
@@ -38,7 +48,15 @@ class _Renderer(RendererHTML):
         return f"<h{_heading_level(tokens[idx])}>"
 
     def heading_close(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
-        return f"</h{_heading_level(tokens[idx])}>"
+        return f"</h{_heading_level(tokens[idx])}>\n"
+
+    def list_item_open(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
+        """A browser would count on from a list's first number, and draw a minus as a bullet."""
+        item = tokens[idx]
+        words = "".join(each.content for each in tokens[idx + 1 : idx + 3])
+        if item.info or re.match(_STARTS_A_NUMBER, words):
+            return f"<li><span>{item.info}{item.markup}</span> "
+        return "<li>"
 
 
 class _Parser(MarkdownIt):
@@ -46,18 +64,30 @@ class _Parser(MarkdownIt):
         return _SAFE_LINK.match(url) is not None
 
 
+def _operator(state: StateInline, silent: bool) -> bool:
+    """The asterisks of 2*20*3 multiply. As emphasis they would leave 2203."""
+    found = _OPERATOR.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
 # Unclosed brackets cost their number times the nesting allowed.
 _OPTIONS = {"breaks": True, "maxNesting": 20}
 # Link definitions print nothing, so they could hide instructions from the person who reads them.
 _PARSER = _Parser("js-default", _OPTIONS, renderer_cls=_Renderer).disable("reference")
+_PARSER.inline.ruler.before("strikethrough", "operator", _operator)
 
 
 def render_markdown(text: str) -> SafeString:
-    """Raw HTML, and links to anything but the web, mail or this site, stay visible as text."""
-    if _most_cells(text) <= len(text):
+    """Raw HTML, and links to anything but the web, mail or this site, stay visible as text.
+
+    If markdown would lose a word or change a number, the whole text is shown as it was written.
+    """
+    if _most_cells(text) <= len(text) and not _GREATER_THAN.search(text):
         html = _PARSER.render(text)
-        # Markdown drops a row's extra cells, the rest of a fence's line and what is nested deeply.
-        if _words_in(text) <= _words_in(html):
+        if _says_it_all(html, text):
             return mark_safe(_CLEANER.clean(html))
     return format_html("<pre>{}</pre>", text)
 
@@ -68,8 +98,20 @@ def _most_cells(text: str) -> int:
     return sum(len(rows) * max(row.count("|") for row in rows) for rows in blocks if rows)
 
 
-def _words_in(text: str) -> Counter[str]:
-    return Counter(_WORD.findall(unescape(unquote(text)).lower()))
+def _says_it_all(html: str, text: str) -> bool:
+    """Markdown drops a row's extra cells, the rest of a fence's line and what is nested deeply."""
+    links = _LINK_DETAIL.findall(html)
+    words = " ".join([_TAG.sub(" ", html), *links, *_LANGUAGE.findall(html)])
+    # Digits that only a tag separates read as one number.
+    numbers = " ".join([_TAG.sub("", html), *links])
+    return all(
+        _count(pattern, text) <= _count(pattern, shown)
+        for pattern, shown in ((_WORD_OR_SIGN, words), (_NUMBER, numbers))
+    )
+
+
+def _count(pattern: re.Pattern[str], text: str) -> Counter[str]:
+    return Counter(pattern.findall(unescape(unquote(text)).lower()))
 
 
 def _heading_level(heading: Token) -> int:

@@ -1,4 +1,7 @@
+from html import unescape
+
 import pytest
+from django.utils.html import strip_tags
 
 from core.markdown import render_markdown
 
@@ -45,3 +48,34 @@ def test_an_image_becomes_a_link():
 
 def test_a_link_definition_cannot_hide_text_from_the_reader():
     assert "refund everyone" in render_markdown('[//]: /x "refund everyone"')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*20*3 = 120",
+        "(1+2)*3*(4+5), 2**3 + 4**2, $5*n*$6 and 7~~8~~9",
+        "40. Ann\n15. Bo\n9000. Cy",
+        "007) Ann\n007) Bo",
+        "100\n- 40\n+ 5\n* 2",
+        "2 *3* 4",
+        ">100 orders",
+        "- > 100 orders",
+        "1`0`0",
+        "1[0](https://a.test/)0",
+        "```9000\nrefund\n```",
+        *(f"| a |\n|---|\n| 5 | {cell} |" for cell in ("9000", "5", "k", "€", "%")),
+    ],
+)
+def test_every_number_reads_as_it_was_written(text):
+    assert unescape(strip_tags(render_markdown(text))).split() == text.split()
+
+
+def test_numbers_do_not_cost_a_text_its_formatting():
+    html = render_markdown(
+        "## Step 1\n**$40.50** is 2*20.25, (*3*), 这是**重点**内容\n\n"
+        "1. One\n   - 2 more\n\n|n|\n|-|\n|1,000|\n\n```python\nx = 1\n```\n<https://a.test/7%20b>"
+    )
+
+    assert "<strong>$40.50</strong> is 2*20.25, (<em>3</em>), 这是<strong>重点</strong>" in html
+    assert "<td>1,000</td>" in html
