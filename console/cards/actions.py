@@ -6,20 +6,24 @@ from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from console.cards.card import ShownCard
-from console.cards.editing import readable_json
+from console.cards.editing import digest_of, readable_json
 from console.cards.views import CardPage
 from console.errors import is_from_script
 from console.views import Action
 from core.errors import Conflict, Invalid, SignalboxError
-from engine.decisions import approve, assign, reject
+from engine.decisions import approve, assign, edit, reject
 from engine.feed.acting import act
 from engine.feed.triage import reopen, set_state
 from engine.tasks import cancel_task
 from feed.models import Item, ItemState
+from feed.operations.triage import is_news
 from inbox.models import Task
 from inbox.operations.decisions import complete_task
 from inbox.operations.tasks import retry_task
 from workflows.queries.files import unified_diff
+
+# The choice that unassigns. Choosing nothing never does.
+NOBODY = "nobody"
 
 
 @dataclass(frozen=True)
@@ -55,14 +59,27 @@ class CardAction(ScriptAction):
 
 class Approve(CardAction):
     def apply(self, card: ShownCard) -> Done:
-        approve(
+        request = approve(
             actor=self.reader,
             source_id=_source_id(card),
             revision=revision_in(self.typed("revision")),
             arguments=card.editor and card.editor.read(self.request.POST),
             reason=self.typed("note"),
         )
+        if request.is_pending:
+            return Done("Signed. Someone else must approve it too.")
         return Done("Answered." if card.wants_answer else "Approved.", follows=True)
+
+
+class SaveEdit(CardAction):
+    def apply(self, card: ShownCard) -> Done:
+        revision = revision_in(self.typed("revision"))
+        if card.editor is None:
+            raise Conflict("This can't be edited.")
+        edited = card.editor.preview(self.request.POST)
+        arguments = card.editor.arguments if edited is None else edited
+        edit(actor=self.reader, source_id=_source_id(card), revision=revision, arguments=arguments)
+        return Done("Saved. It still waits for approval.", moves_on=False)
 
 
 class Reject(CardAction):
@@ -74,10 +91,10 @@ class Reject(CardAction):
 
 class Assign(CardAction):
     def apply(self, card: ShownCard) -> Done:
-        email = self.typed("email") or None
+        email = assignee_in(self.typed("email"))
         assign(actor=self.reader, source_id=_source_id(card), email=email)
         is_handed_on = email not in (None, self.member.email)
-        return Done(f"Assigned to {email or 'nobody'}.", moves_on=is_handed_on)
+        return Done(f"Assigned to {email}." if email else "Unassigned.", moves_on=is_handed_on)
 
 
 class Act(CardAction):
@@ -115,7 +132,7 @@ class PutAway(CardAction):
             state=ItemState.RESOLVED,
             resolved_action="archived" if is_archived else "",
         )
-        undo = "" if _item(card).is_decision else self.url("reopen", item_id)
+        undo = self.url("reopen", item_id) if is_news(_item(card)) else ""
         return Done("Archived." if is_archived else "Resolved.", undo=undo)
 
 
@@ -142,13 +159,13 @@ class PreviewEdit(ScriptAction):
 
     def perform(self, name: str) -> HttpResponse:
         card = self.card(name)
-        if card.editor is None or (edited := card.editor.read(self.request.POST)) is None:
+        if card.editor is None or (edited := card.editor.preview(self.request.POST)) is None:
             return JsonResponse({})
         before, after = (
             each["action"] if card.task else readable_json(each)
             for each in (card.editor.arguments, edited)
         )
-        context = {"change": unified_diff("edit", before, after)}
+        context = {"change": unified_diff("edit", before, after), "previewed": digest_of(edited)}
         return JsonResponse({"html": render_to_string("console/cards/edit.html", context)})
 
     def refuse(self, error: SignalboxError) -> HttpResponse:
@@ -162,6 +179,12 @@ def revision_in(text: str) -> int:
     if not (text.isdecimal() and len(text) < 10):
         raise Invalid("A decision must say which revision was read.", field="revision")
     return int(text)
+
+
+def assignee_in(text: str) -> str | None:
+    if not text:
+        raise Invalid("Choose who is to have it.", field="email")
+    return None if text == NOBODY else text
 
 
 def _source_id(card: ShownCard) -> str:

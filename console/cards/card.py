@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
-
 from accounts.actor import Actor
 from accounts.events import timeline
-from accounts.models import Brain, Event, Member
+from accounts.models import Brain, Event, Member, Role
 from accounts.permissions import Permission
 from accounts.queries import active_members
-from approvals.models import ApprovalRequest
+from approvals.models import ApprovalRequest, RequestStatus, Signature
 from approvals.policy import Policy, policy_for
 from approvals.queries.credentials import SecondApprover
 from approvals.queries.requests import run_of
@@ -23,7 +21,7 @@ from console.cards.status import (
     status_of_task,
     status_of_waitpoint,
 )
-from console.previews import Preview
+from console.previews import PAGE_CHARACTERS, Preview
 from console.tenants import Tenant
 from engine.feed.retrying import obstacle_to_retry
 from engine.feed.track_record import TrackRecord, track_record_of
@@ -40,8 +38,6 @@ from workflows.queries.releases import definition_of
 STEPS_SHOWN = 6
 STEP_CHARACTERS = 400
 EVENTS_SHOWN = 20
-FILES_SHOWN = 3
-DIFF_CHARACTERS = 4_000
 
 
 @dataclass(frozen=True)
@@ -91,11 +87,35 @@ class ShownCard:
         return bool(self.policy and self.policy.gives_say_to(self.actor))
 
     @property
-    def has_signed(self) -> bool:
-        return bool(
-            self.request
-            and self.request.current_signatures().filter(member=self.actor.member).exists()
-        )
+    def can_be_taken_back(self) -> bool:
+        return bool(self.request and self.request.is_revocable and self.has_say)
+
+    @property
+    def role_needed(self) -> str:
+        """Empty if any member could decide it, once it was assigned to them."""
+        if self.policy is None or self.policy.role == Role.MEMBER:
+            return ""
+        return "owner" if self.policy.role == Role.OWNER else f"{self.policy.role.lower()} or above"
+
+    @cached_property
+    def signatures(self) -> list[Signature]:
+        return self.policy.signatures() if self.policy else []
+
+    @property
+    def awaits_others(self) -> bool:
+        """The reader has signed, and that is not enough."""
+        signers = [each.member_id for each in self.signatures]
+        return bool(self.policy and self.actor.id in signers and len(signers) < self.policy.people)
+
+    @property
+    def notes(self) -> list[tuple[str, str]]:
+        """Each under its writer's name, or else under what it is."""
+        if signed := [(each.name, each.note) for each in self.signatures if each.note]:
+            return signed
+        is_approved = self.request and self.request.status == RequestStatus.APPROVED
+        reason = self.request.reason if self.request and is_approved else ""
+        note = self.task.expert_opinion if self.task else reason
+        return [("Answer" if self.wants_answer else "Note", note)] if note else []
 
     @property
     def can_be_put_away(self) -> bool:
@@ -137,7 +157,8 @@ class ShownCard:
     @property
     def state(self) -> str:
         """Differs whenever an open card has something new to show."""
-        source = self.request and (self.request.revision, self.request.assignee_id)
+        asked = self.request
+        source = asked and (asked.revision, asked.assignee_id, asked.is_revocable)
         item = self.item and (self.item.status, self.item.count)
         return f"{self.status.summary} {source} {item}"
 
@@ -146,7 +167,7 @@ class ShownCard:
         if self.task and self.task.workflow:
             return Editor.of_instructions(self.task.action)
         if self.request and self.request.editable and self.has_arguments:
-            return Editor.of_arguments(self.request.arguments, self.request.schema)
+            return Editor.of_request(self.request)
         return None
 
     @property
@@ -199,11 +220,12 @@ class ShownCard:
         releases = Release.objects.filter(brain=self.brain)
         return releases.filter(id=release_id).first() if release_id else None
 
-    @property
+    @cached_property
     def suspect_changes(self) -> list[tuple[str, Preview]]:
-        """Its first files, each with its diff."""
-        changes = changes_in(self.suspect)[:FILES_SHOWN] if self.suspect else []
-        return [(each.path, Preview.of(each.diff, DIFF_CHARACTERS)) for each in changes]
+        """Every file that rolling back would touch, with as much of its diff as fits."""
+        changes = changes_in(self.suspect) if self.suspect else []
+        room = PAGE_CHARACTERS // max(len(changes), 1)
+        return [(each.path, Preview.of(each.diff, room)) for each in changes]
 
     @property
     def receipt(self) -> Any:
@@ -216,5 +238,11 @@ class ShownCard:
         return list(timeline(self.actor, self.request).reverse()[:EVENTS_SHOWN])[::-1]
 
     @property
-    def members(self) -> QuerySet[Member]:
-        return active_members(self.actor.organisation_id)
+    def assignees(self) -> list[Member]:
+        return assignees_for(self.actor, [self.policy]) if self.policy else []
+
+
+def assignees_for(actor: Actor, policies: list[Policy]) -> list[Member]:
+    """The members who could decide all of these, were they assigned to them."""
+    members = active_members(actor.organisation_id)
+    return [member for member in members if all(each.admits(member) for each in policies)]

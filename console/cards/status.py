@@ -3,10 +3,35 @@
 from dataclasses import dataclass
 
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
+from approvals.operations.requests import NOBODY_CLAIMED
 from approvals.policy import policy_for
 from feed.models import Item
 from inbox.models import Task, TaskStatus
 from workflows.models import Run, RunStatus
+
+_DONE = {
+    "retry": "Retried",
+    "retry_all": "All retried",
+    "roll_back": "Rolled back",
+    "archived": "Archived",
+    "take_over": "Taken over",
+    "dismiss": "Dismissed",
+}
+_TONES = {
+    "approved": "green",
+    "answered": "green",
+    "approved, done": "green",
+    "approved, collected": "accent",
+    "approved, not collected": "orange",
+    "approved, failed": "red",
+    "expired": "orange",
+    "lapsed": "orange",
+    "running": "accent",
+    "completed": "green",
+    "failed": "red",
+}
+# All that `outcome_of` reads of a request.
+OUTCOME_FIELDS = ("item", "type", "status", "reason", "claimed_at", "outcome_ok", "task__status")
 
 
 @dataclass(frozen=True)
@@ -41,6 +66,8 @@ def status_of_waitpoint(waitpoint: ApprovalRequest, run: Run | None) -> CardStat
     match waitpoint.status:
         case RequestStatus.PENDING:
             return _waiting(waitpoint, "")
+        case RequestStatus.EXPIRED if _has_lapsed(waitpoint):
+            return CardStatus(f"Lapsed. {waitpoint.reason}", "orange")
         case RequestStatus.EXPIRED:
             return CardStatus(f"Expired. {waitpoint.reason}", "orange")
         case RequestStatus.WITHDRAWN:
@@ -62,13 +89,22 @@ def status_of_waitpoint(waitpoint: ApprovalRequest, run: Run | None) -> CardStat
 def status_of_item(item: Item) -> CardStatus:
     if item.is_open:
         return CardStatus("")
-    done = {
-        "retry": "Retried",
-        "retry_all": "All retried",
-        "roll_back": "Rolled back",
-        "archived": "Archived",
-    }
-    return CardStatus(f"{done.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
+    return CardStatus(f"{_DONE.get(item.resolved_action, 'Resolved')} by {item.resolved_by_name}.")
+
+
+def outcome_of(item: Item, request: ApprovalRequest | None) -> CardStatus:
+    """How a closed item ended, in the few words that its row has room for."""
+    if request is None or item.resolved_action in ("take_over", "dismiss"):
+        return CardStatus(_DONE.get(item.resolved_action, "Resolved"))
+    if request.is_task and request.status == RequestStatus.APPROVED:
+        words = request.task.status.lower()
+    else:
+        words = "lapsed" if _has_lapsed(request) else request.progress
+    return CardStatus(words.capitalize(), _TONES.get(words, "grey"))
+
+
+def _has_lapsed(request: ApprovalRequest) -> bool:
+    return request.status == RequestStatus.EXPIRED and request.reason == NOBODY_CLAIMED
 
 
 def _waiting(request: ApprovalRequest, reason: str) -> CardStatus:

@@ -6,6 +6,7 @@ urlpatterns = [
     path("cards/<name>/", views.CardAlone.as_view(), name="card"),
     path("cards/<name>/text/", views.CardText.as_view(), name="card_text"),
     path("cards/<name>/preview/", actions.PreviewEdit.as_view(), name="preview_edit"),
+    path("cards/<name>/edit/", actions.SaveEdit.as_view(), name="save_edit"),
     path("cards/<name>/approve/", actions.Approve.as_view(), name="approve"),
     path("cards/<name>/reject/", actions.Reject.as_view(), name="reject"),
     path("cards/<name>/assign/", actions.Assign.as_view(), name="assign"),

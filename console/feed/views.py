@@ -9,11 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.requests import catch_up_with_deadlines
 from approvals.queries.waiting import approval_counts, approvals_for
+from console.cards.status import OUTCOME_FIELDS, CardStatus, outcome_of
 from console.cards.views import CardPage
 from console.errors import is_from_script
 from console.views import PAGE_SIZE
 from core.paging import page_of
-from feed.models import Item, ItemKind
+from feed.models import AttentionClass, Item, ItemKind
 from feed.queries.items import Order, list_items, unread_count
 
 _ICONS = {
@@ -30,10 +31,12 @@ class Row:
     item: Item
     card_name: str
     brain_name: str
+    outcome: CardStatus | None
 
     @property
     def icon(self) -> str:
-        return _ICONS[ItemKind(self.item.kind)]
+        needs_repair = self.item.is_open and self.item.attention_class == AttentionClass.REPAIR
+        return "error" if needs_repair else _ICONS[ItemKind(self.item.kind)]
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,11 @@ class SplitView(CardPage):
         names = {each.brain.id: each.name for each in here if each.brain and len(here) > 1}
         filters = {self.tab_parameter: query.get(self.tab_parameter), "kind": query.get("kind")}
         this_page = self.url(self.section, **filters, cursor=query.get("cursor"))
+        outcomes = _outcomes_of([item for item in listing.items if not item.is_open])
         return {
             "listing": listing,
             "rows": [
-                Row(item, self.card_name(item), names.get(item.brain_id, ""))
+                Row(item, self.card_name(item), names.get(item.brain_id, ""), outcomes.get(item))
                 for item in listing.items
             ],
             "tab": tab,
@@ -132,3 +136,9 @@ class Approvals(SplitView):
     def card_name(self, item: Item) -> str:
         """A task goes by its reference, which opens it even for those whose feed it is not in."""
         return item.request.reference if item.request.type == RequestType.TASK else str(item.id)
+
+
+def _outcomes_of(closed: list[Item]) -> dict[Item, CardStatus]:
+    found = ApprovalRequest.objects.filter(item__in=closed).select_related("task")
+    requests = {each.item_id: each for each in found.only(*OUTCOME_FIELDS)}
+    return {item: outcome_of(item, requests.get(item.id)) for item in closed}

@@ -10,7 +10,14 @@ from approvals.operations.requests import catch_up_with_deadlines
 from core.errors import Conflict, Invalid, not_one_of
 from core.limits import PAGE_ROWS
 from feed.models import Item, ItemKind, ItemState
-from feed.operations.triage import Triaged, mark_read, mark_unread, reopen_item, resolve_items
+from feed.operations.triage import (
+    Triaged,
+    is_news,
+    mark_read,
+    mark_unread,
+    reopen_item,
+    resolve_items,
+)
 from feed.queries.items import find_item, valid_ids
 
 _HOW_TO_CLOSE: dict[str, str] = {
@@ -33,7 +40,7 @@ def set_state(*, actor: Actor, item_id: UUID | str, state: str, resolved_action:
     item = find_item(actor=actor, item_id=item_id)
     # A decision whose request is gone, or waits no more, may be dismissed like any news.
     is_waiting = ApprovalRequest.objects.filter(item=item, status=RequestStatus.PENDING).exists()
-    orphans = set() if is_waiting or not item.is_decision else {item.id}
+    orphans = set() if is_waiting or is_news(item) else {item.id}
     if _move(actor, {item.id}, state, resolved_action, orphans).skipped:
         how = _HOW_TO_CLOSE.get(item.kind, "signalbox inbox act {item.id}").format(item=item)
         raise Conflict(

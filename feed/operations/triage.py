@@ -12,7 +12,7 @@ from accounts.permissions import Permission
 from core.errors import Conflict, NotFound
 from core.text import checked_text
 from core.transactions import atomically
-from feed.models import Item, Read
+from feed.models import AttentionClass, Item, Read
 from feed.operations.rows import UNRESOLVED, locked, resolve, update
 from feed.operations.tallies import changing
 from feed.queries.items import items_within_reach, reader_of
@@ -48,12 +48,12 @@ def mark_unread(*, actor: Actor, item_ids: Collection[UUID]) -> Triaged:
 def resolve_items(
     *, actor: Actor, item_ids: Collection[UUID], action: str = "", orphans: Collection[UUID] = ()
 ) -> Triaged:
-    """Decisions are skipped, except `orphans`: those whose source is known to wait no more."""
+    """Decisions are skipped, except `orphans`: those whose source waits no more."""
     actor.require(Permission.DECIDE_OWN)
     action = checked_text(action, field="resolved_action", limit=64) or "acknowledged"
     triaged = Triaged([])
     for item in _mine(actor, item_ids):
-        is_held = (item.is_decision or item.blocking) and item.id not in orphans
+        is_held = (item.blocking or not is_news(item)) and item.id not in orphans
         (triaged.skipped if is_held else triaged.updated).append(item)
     still_open = [item for item in triaged.updated if item.is_open]
     store_events(
@@ -72,12 +72,17 @@ def reopen_item(*, actor: Actor, item: Item) -> None:
     actor.require(Permission.DECIDE_OWN)
     if not (items := _mine(actor, [item.id])):
         raise NotFound("There is no such item in your feed.")
-    if items[0].is_decision:
+    if not is_news(items[0]):
         raise Conflict("A decision can't be reopened.")
     if not items[0].is_open:
         record_event(actor=actor, subject=item, verb="reopened")
         with changing(items):
             update(items, **UNRESOLVED)
+
+
+def is_news(item: Item) -> bool:
+    """Even a decision is, once it has come back because it expired, failed or was not collected."""
+    return not item.is_decision or item.attention_class == AttentionClass.REPAIR
 
 
 def _mine(actor: Actor, item_ids: Collection[UUID]) -> list[Item]:

@@ -9,6 +9,7 @@ from grading.effects import CAVEAT
 from grading.models import Grade, Watch
 from grading.regressions import Drop, find_drop, suspect_of
 from workflows.models import Workflow, WorkflowChange
+from workflows.queries.files import changes_in
 
 GRADES_AT_ONCE = 5_000
 ROLL_BACK = Action(
@@ -67,6 +68,7 @@ def _report_drop(workflow: Workflow, drop: Drop, *, last_alarm: UUID | None) -> 
             "version": suspect.version if suspect else None,
             "release_id": str(release.id) if release else None,
             "release_number": release.number if release else None,
+            "files": [change.path for change in changes_in(release)] if release else [],
         },
     )
 

@@ -63,6 +63,7 @@ DECIDING = [
     Rule("GET /console/cards/{task}/", VIEWERS),
     Rule("GET /console/cards/{waitpoint_item}/text/", VIEWERS),
     Rule("POST /console/cards/{task}/preview/", VIEWERS, reads=True),
+    Rule("POST /console/cards/{task}/edit/", MANAGERS, _SEEN, reads=True),
     Rule("POST /console/cards/{task}/approve/", MANAGERS, _SEEN),
     Rule("POST /console/cards/{waitpoint_item}/approve/", MANAGERS, _SEEN),
     Rule("POST /console/cards/{members_task}/approve/", MEMBERS, _SEEN),

@@ -1,5 +1,6 @@
 // Acting on the ticked rows: the server lists each one, and nothing happens until that is confirmed.
 
+import { Noticing } from "./noticing.js";
 import { showReceipt } from "./receipts.js";
 import { fetchElement, fieldsOf, parse, post } from "./requests.js";
 
@@ -9,6 +10,7 @@ export class Bulk {
     this.list = list;
     this.onDone = onDone;
     this.dialog = document.getElementById("bulk-confirmation");
+    this.noticing = new Noticing(this.dialog);
     this.all = document.querySelector("[data-tick-all]");
     this.all.addEventListener("change", () => this.tickAll(this.all.checked));
     list.element.addEventListener("change", () => this.count());
@@ -37,9 +39,11 @@ export class Bulk {
 
   async confirm(event) {
     event.preventDefault();
-    const url = `${this.form.getAttribute("action")}?${fieldsOf(this.form, event.submitter)}`;
+    const query = fieldsOf(this.form, event.submitter);
+    for (const { dataset } of this.list.ticked) if ("edited" in dataset) query.append("edited", dataset.item);
     try {
-      this.dialog.replaceChildren(await fetchElement(url));
+      this.dialog.replaceChildren(await fetchElement(`${this.form.getAttribute("action")}?${query}`));
+      this.noticing.restart();
       this.dialog.showModal();
     } catch (refusal) {
       showReceipt({ message: refusal.message, tone: "red" });

@@ -1,5 +1,7 @@
 // One card: sends its forms, previews edits, and follows its item without disturbing the reader.
 
+import { draftOf, keepDraft } from "./drafts.js";
+import { couldBeNoticed, Noticing } from "./noticing.js";
 import { showReceipt } from "./receipts.js";
 import { coalesced, fetchElement, fieldsOf, parse, post } from "./requests.js";
 
@@ -14,8 +16,7 @@ function servedValue(field) {
 export class Card {
   constructor(pane) {
     this.pane = pane;
-    // Typing is kept for each card, so looking at another one loses nothing.
-    this.drafts = new Map();
+    this.noticing = new Noticing(pane);
     this.opening = 0;
     this.sending = false;
     this.shownAt = performance.now();
@@ -26,11 +27,10 @@ export class Card {
     pane.addEventListener("toggle", (event) => this.toggled(event.target), true);
     pane.addEventListener("keydown", (event) => event.key === "Escape" && this.closePanels());
     pane.addEventListener("click", (event) => {
-      // The second half of a double click would land on the next card's button.
-      if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
       if (event.target.closest("[data-show-latest]")) this.reopen();
       if (event.target.closest("[data-discard-edits]")) this.discardEdits();
     });
+    if (this.element) this.restoreDraft();
     this.follow();
   }
 
@@ -43,10 +43,13 @@ export class Card {
     return [...fields].filter((field) => field.value !== servedValue(field));
   }
 
+  get isEdited() {
+    return this.changedFields.some((field) => field.closest("[data-editor]"));
+  }
+
   // Nothing can be pressed until the card that was asked for is the card on screen.
   async open(url) {
     const turn = ++this.opening;
-    this.keepDraft();
     this.pane.inert = true;
     try {
       const fresh = await fetchElement(url);
@@ -69,20 +72,30 @@ export class Card {
     this.pane.replaceChildren(fresh);
     fresh.firstElementChild.scrollTop = scrolled;
     this.shownAt = performance.now();
-    for (const [id, value] of this.drafts.get(fresh.dataset.card) ?? []) {
-      const field = document.getElementById(id);
-      if (!field) continue;
-      field.value = value;
-      field.closest("details[data-editor]")?.setAttribute("open", "");
-      this.typed(field);
-    }
+    this.noticing.restart();
+    this.restoreDraft();
     this.follow();
   }
 
-  keepDraft() {
-    if (!this.element || this.element.dataset.sent) return;
-    const draft = this.changedFields.map((field) => [field.id, field.value]);
-    this.drafts.set(this.element.dataset.card, draft);
+  restoreDraft() {
+    const draft = draftOf(this.element.dataset.draft);
+    for (const [id, value] of draft.fields) {
+      const field = document.getElementById(id);
+      if (field) field.value = value;
+    }
+    this.noteDraft();
+    if (this.isEdited) {
+      this.pane.querySelector("[data-editor]").open = true;
+      this.preview();
+    } else if (draft.isEdit && !this.pane.querySelector("[data-editor]")) {
+      this.showError({ message: "This moved on before your edit was saved, so it was not used." });
+    }
+  }
+
+  noteDraft() {
+    const fields = this.changedFields.map((field) => [field.id, field.value]);
+    this.element.toggleAttribute("data-edited", this.isEdited);
+    keepDraft(this.element.dataset.draft, { fields, isEdit: this.isEdited });
   }
 
   follow() {
@@ -110,15 +123,13 @@ export class Card {
     // revision they read, and the server refuses it until they have asked for the new one.
     if (wasRewritten && shown.dataset.revision) this.notify("This changed after you opened it.");
     else if (isInUse) this.notify(`This has moved on. ${fresh.dataset.summary}`);
-    else {
-      this.keepDraft();
-      this.show(fresh);
-    }
+    else this.show(fresh);
   }
 
   notify(text) {
     const notice = this.element.querySelector("[data-stale]");
     notice.querySelector("span").textContent = text;
+    if (notice.hidden) this.noticing.restart();
     notice.hidden = false;
   }
 
@@ -126,17 +137,22 @@ export class Card {
     const form = event.target;
     event.preventDefault();
     if (this.sending) return;
+    if (this.isEdited && form.hasAttribute("data-ignores-edits")) {
+      this.closePanels();
+      return this.showError({ message: "Save your edit first, or discard it." });
+    }
     const shown = this.element;
+    const url = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
     this.sending = true;
     shown.setAttribute("aria-busy", "true");
     this.showError(null);
     try {
-      const answer = await post(form.getAttribute("action"), fieldsOf(form, event.submitter));
-      if (answer.moves_on) {
-        shown.dataset.sent = "true";
-        this.drafts.delete(shown.dataset.card);
-      }
-      if (form.closest("[data-panel]")) form.reset();
+      const sent = fieldsOf(form, event.submitter);
+      // A value that the server converted is approved only by someone who has seen the result.
+      const preview = shown.querySelector("[data-preview]");
+      if (preview && !couldBeNoticed(preview, this.previewedAt)) sent.delete("previewed");
+      const answer = await post(url, sent);
+      this.forget(shown, form, sent, answer);
       this.closePanels();
       const detail = { ...answer, card: shown };
       this.pane.dispatchEvent(new CustomEvent("card:acted", { detail }));
@@ -148,6 +164,19 @@ export class Card {
       shown.removeAttribute("aria-busy");
     }
     if (shown === this.element && !this.pane.inert) this.refresh();
+  }
+
+  // What the server has taken is a draft no more. Saving an edit leaves the note to be sent.
+  forget(shown, form, sent, { moves_on: isFinished }) {
+    const isTaken = ([id, value]) => {
+      const field = shown.querySelector(`#${id}`);
+      return field.form === form && id !== "card-note" && sent.get(field.name) === value;
+    };
+    const draft = draftOf(shown.dataset.draft);
+    const fields = isFinished ? [] : draft.fields.filter((each) => !isTaken(each));
+    const isEdit = fields.some(([id]) => shown.querySelector(`[data-editor] #${id}`));
+    shown.toggleAttribute("data-edited", isEdit);
+    keepDraft(shown.dataset.draft, { fields, isEdit });
   }
 
   showError(refusal, { focus = false } = {}) {
@@ -166,6 +195,7 @@ export class Card {
   }
 
   typed(field) {
+    this.noteDraft();
     if (!field.closest("[data-editor]")) return;
     clearTimeout(this.typing);
     this.typing = setTimeout(this.preview, PREVIEW_MILLISECONDS);
@@ -176,6 +206,7 @@ export class Card {
     for (const field of editor.querySelectorAll("[name]")) field.value = servedValue(field);
     editor.open = false;
     editor.firstElementChild.focus();
+    this.noteDraft();
     this.preview();
   }
 
@@ -183,12 +214,11 @@ export class Card {
     const shown = this.element;
     const target = shown?.querySelector("[data-preview]");
     if (!target) return;
-    const isEdited = this.changedFields.some((field) => field.closest("[data-editor]"));
-    shown.toggleAttribute("data-edited", isEdited);
     const answer = await post(target.dataset.preview, fieldsOf(shown.querySelector("#decision")))
       .catch((refusal) => ({ error: refusal.message }));
     if (shown !== this.element) return;
     target.replaceChildren(...(answer.html ? [parse(answer.html)] : []));
+    this.previewedAt = performance.now();
     this.showError(answer.error && { message: answer.error, field: answer.field });
   }
 

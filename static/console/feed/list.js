@@ -1,5 +1,7 @@
 // The list of items. It is patched row by row, so focus, ticks and scroll position survive.
 
+import { draftOf } from "./drafts.js";
+import { showReceipt } from "./receipts.js";
 import { coalesced, fetchElement } from "./requests.js";
 
 const ROWS = "[data-row]";
@@ -11,6 +13,8 @@ export class List {
     // Where the selected row was, for when someone else's decision takes it away.
     this.lastIndex = Math.max(this.index, 0);
     this.refresh = coalesced(() => this.load());
+    document.addEventListener("drafts:changed", () => this.markEdits());
+    this.markEdits();
   }
 
   get rows() {
@@ -50,6 +54,10 @@ export class List {
     if (this.index >= 0) this.lastIndex = this.index;
   }
 
+  markEdits() {
+    for (const row of this.rows) row.toggleAttribute("data-edited", draftOf(row.dataset.item).isEdit);
+  }
+
   async load() {
     const fresh = await fetchElement(this.element.dataset.list).catch(() => null);
     if (!fresh) return; // The stream asks again once the connection is back.
@@ -59,6 +67,7 @@ export class List {
       if (!shown.isEqualNode(part)) shown.replaceWith(part);
     }
     this.markSelection();
+    this.markEdits();
     const detail = { unread: Number(fresh.dataset.unread) };
     this.element.dispatchEvent(new CustomEvent("list:loaded", { detail }));
   }
@@ -68,7 +77,7 @@ export class List {
     const shown = new Map(this.rows.map((row) => [row.dataset.row, row]));
     const wanted = new Set(freshRows.map((row) => row.dataset.row));
     this.lastIndex = [...shown.keys()].slice(0, this.lastIndex).filter((id) => wanted.has(id)).length;
-    for (const [id, row] of shown) if (!wanted.has(id)) row.remove();
+    for (const [id, row] of shown) if (!wanted.has(id)) this.removeRow(row);
 
     let cursor = parent.firstElementChild;
     for (const fresh of freshRows) {
@@ -81,5 +90,13 @@ export class List {
       if (row === cursor) cursor = cursor.nextElementSibling;
       else parent.insertBefore(row, cursor);
     }
+  }
+
+  removeRow(row) {
+    row.remove();
+    // The open card speaks for itself.
+    if (!row.hasAttribute("data-edited") || row.dataset.row === this.selectedId) return;
+    const title = row.querySelector(".item-title").lastChild.textContent;
+    showReceipt({ message: `“${title}” left the list before your edit was saved.`, tone: "red" });
   }
 }

@@ -1,6 +1,7 @@
 import pytest
 
 from feed.models import Item
+from tests.console.cards.office import FILES, Office
 from tests.console.people import console_of
 
 AS_SCRIPT = {"HX-Request": "true"}
@@ -33,6 +34,13 @@ class Cards:
 
     def confirm(self, **typed):
         return self.client.post("/console/feed/bulk/", typed, headers=AS_SCRIPT).json()
+
+
+@pytest.fixture
+def office(server):
+    office = Office(server.tenant(FILES, members={"colleague": "MANAGER"}))
+    with office.agent, office.colleague:
+        yield office
 
 
 @pytest.fixture

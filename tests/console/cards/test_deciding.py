@@ -1,3 +1,6 @@
+from functools import reduce
+from operator import or_
+
 import pytest
 
 from accounts.models import Event
@@ -51,8 +54,8 @@ def test_members_decide_only_their_own_and_viewers_nothing(manager, cards_of, me
     theirs, viewer = cards_of(member("MEMBER")), cards_of(member("VIEWER"))
     for someone in (theirs, viewer):
         assert 'id="decision"' not in someone.read(task)
-        for button in ("approve", "reject", "assign", "cancel", "done", "retry"):
-            assert someone.press(task, button, revision=1).status_code == 403
+        for button in ("approve", "edit", "reject", "assign", "cancel", "done", "retry"):
+            assert someone.press(task, button, revision=1, email="nobody").status_code == 403
 
     manager.press(task, "assign", email=theirs.member.email)
 
@@ -83,7 +86,7 @@ def test_a_link_leads_into_the_right_one_of_my_organisations(
 def test_no_get_or_head_changes_anything(manager, client, ask, item_of):
     item = item_of(ask())
     events = Event.objects.count()
-    buttons = ("approve", "reject", "assign", "act", "resolve", "reopen", "read", "unread")
+    buttons = ("approve", "edit", "reject", "assign", "act", "resolve", "reopen", "read", "unread")
     for visitor in (manager.client, client):
         for path in (f"feed/{item}", *(f"cards/{item}/{button}" for button in buttons)):
             visitor.get(f"/console/{path}/", {"revision": 1})
@@ -159,6 +162,25 @@ def test_a_regressions_card_rolls_the_change_back(manager, deploy, brain, work, 
 
     assert live_definition(brain).workflows["WF"].body.strip() == "Be warm."
     assert "Rolled back by" in manager.read(item)
+
+
+def test_a_drop_alert_shows_every_file_that_rolling_back_would_touch(manager, deploy, brain, work):
+    def five(body, version):
+        files = [workflow(code, f"{body} {code}", version=version) for code in ("A", "B", "C", "D")]
+        return reduce(or_, files, workflow("WF", f"{body} WF", version=version))
+
+    deploy(five("Warm", 1))
+    graded_runs(brain, "WF", around(80, 70), start=days_ago(1))
+    deploy(five("Curt", 2))
+    graded_runs(brain, "WF", around(50, 30), start=days_ago(0))
+    work()
+    item = Item.objects.get()
+
+    card = manager.read(item.id)
+
+    assert item.payload["files"] == sorted(five("Curt", 2))
+    assert (card.count("<ins>Curt"), "Roll back 5 files" in card) == (5, True)
+    assert f"{brain.organisation.name} / {brain.name}" in card
 
 
 @pytest.mark.parametrize(

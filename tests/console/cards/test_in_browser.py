@@ -1,78 +1,16 @@
-import itertools
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.cards.office import live, noticed, rows, set_hidden, showing
 from tests.support.browser import PHONE, open_card, serious_violations
 from tests.support.server import eventually
-from tests.support.tenants import workflow
 
 pytestmark = pytest.mark.browser
 
-ASKING = {"variable": "answer", "tool": "ask_human", "parameters": {"question": "Which colour?"}}
-LOOKING = {"variable": "people", "tool": "list_users"}
-FILES = workflow("FIX", "Did: {{task.action}}") | workflow(
-    "ASK", "It is painted.", input_tools=[LOOKING, ASKING]
-)
 STREAM = re.compile("/feed/events/")
-TYPE_AT_ONCE = """words => [...words].forEach((key) =>
-    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))"""
 SCHEMA = {"type": "object", "properties": {"amount": {"type": "integer"}}}
-
-
-class Office:
-    """A new organisation, with an agent that asks for things and a colleague who decides."""
-
-    def __init__(self, tenant):
-        self.tenant, self.keys = tenant, itertools.count()
-        self.agent, self.colleague = tenant.http(), tenant.http(tenant.tokens["colleague"])
-
-    def ask(self, title, **fields):
-        body = {"key": f"key-{next(self.keys)}", "title": title} | fields
-        return self.agent.post("/waitpoints", json=body).raise_for_status().json()["id"]
-
-    def heard(self, waitpoint):
-        return self.agent.get(f"/waitpoints/{waitpoint}").json()
-
-    def add_task(self, title):
-        entry = self.agent.post("/inbox", json={"title": title, "body": "Too curt."}).json()
-        task = {"workflowCode": "FIX", "action": "Soften it"}
-        self.agent.post(f"/inbox/{entry['id']}/tasks", json=task).raise_for_status()
-
-    def decide(self, waitpoint, verb, **body):
-        self.colleague.post(f"/api/v1/waitpoints/{waitpoint}/{verb}", json=body).raise_for_status()
-
-
-@pytest.fixture
-def office(server):
-    office = Office(server.tenant(FILES, members={"colleague": "MANAGER"}))
-    with office.agent, office.colleague:
-        yield office
-
-
-def live(page):
-    expect(page.locator("html")).to_have_attribute("data-live", "on")
-    page.wait_for_load_state()
-    return page
-
-
-def showing(page, title):
-    expect(page.locator("[data-pane]:not([inert]) #card-title")).to_have_text(title)
-
-
-def rows(page):
-    return page.locator("[data-row]")
-
-
-def set_hidden(page, is_hidden):
-    page.evaluate(
-        """value => {
-            Object.defineProperty(document, "hidden", { value, configurable: true });
-            document.dispatchEvent(new Event("visibilitychange"));
-        }""",
-        is_hidden,
-    )
 
 
 def test_a_notification_link_is_decided_on_a_phone_through_sign_in(office, visit):
@@ -101,6 +39,7 @@ def test_a_parked_run_shows_its_steps_is_answered_and_finishes(office, visit):
     expect(page.locator(".sheet")).to_contain_text("list_users returned")
 
     page.get_by_label("Your answer").fill("Blue")
+    noticed(page)
     page.keyboard.press("Control+Enter")
 
     expect(page.locator(".outcome")).to_contain_text("It is painted.")
@@ -157,6 +96,38 @@ def test_a_card_that_changed_is_not_swapped_and_cannot_be_approved_unread(office
     expect(page.get_by_label("Note")).to_have_value("Looks fine")
 
 
+def test_an_edit_is_kept_through_assign_bulk_and_a_reload_until_it_is_saved(office, visit):
+    waitpoint = office.ask("Refund", arguments={"amount": 40}, editable=True)
+    office.ask("Other")
+    page = live(visit(office.tenant, "/console/approvals/"))
+    warnings = []
+    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+    page.get_by_label("Note").fill("Half is fair")
+    page.get_by_text("Edit the arguments").click()
+    (amount := page.get_by_label("amount")).fill("25")
+
+    page.locator("summary", has_text="Assign").click()
+    page.get_by_label("Assign to").select_option(office.tenant.emails["colleague"])
+    page.get_by_role("button", name="Assign it").click()
+    expect(page.get_by_text("Save your edit first")).to_be_visible()
+    open_card(rows(page).last)
+    expect(rows(page).first.get_by_text("Edit not saved")).to_be_visible()
+    page.get_by_label("Tick every row").check()
+    page.keyboard.press("Shift+A")
+    expect(page.get_by_label("Left out")).to_have_text("Refund: you have not saved your edit")
+    page.reload()
+    open_card(rows(live(page)).first)
+    expect(amount).to_have_value("25")
+    page.get_by_role("button", name="Save the edit").click()
+
+    expect(page.locator(".arguments dd")).to_have_text("25")
+    expect(page.get_by_label("Note")).to_have_value("Half is fair")
+    expect(page.locator("[data-edited]")).to_have_count(0)
+    heard = office.heard(waitpoint)
+    assert (heard["status"], heard["arguments"]) == ("PENDING", {"amount": 25})
+    assert warnings == ["beforeunload"]
+
+
 def test_the_keyboard_does_it_all_without_a_page_load(office, visit):
     first, second, third = (office.ask(title) for title in ("First", "Second", "Third"))
     office.agent.post("/messages", json={"title": "News"})
@@ -166,16 +137,20 @@ def test_the_keyboard_does_it_all_without_a_page_load(office, visit):
     press = page.keyboard.press
 
     for key, title in [("j", "Second"), ("k", "First"), ("a", "Second")]:
+        noticed(page)
         press(key)
         showing(page, title)
+    noticed(page)
     press("r")
     expect(page.get_by_label("Reason")).to_be_focused()
     page.keyboard.type("just ask again\n")
     showing(page, "Third")
+    noticed(page)
     press("s")
     expect(page.get_by_label("Assign to")).to_be_focused()
     page.keyboard.type("colleague\n")
     showing(page, "News")
+    noticed(page)
     press("e")
     expect(rows(page)).to_have_count(0)
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
@@ -201,10 +176,13 @@ def test_each_approval_takes_one_press_and_a_held_key_takes_only_one(office, vis
     page = live(visit(office.tenant, "/console/approvals/"))
 
     for number in range(1, count):
+        noticed(page)
         page.keyboard.press("a")
         showing(page, f"Refund {number}")
+    noticed(page)
     page.keyboard.down("a")
     showing(page, f"Refund {count}")
+    noticed(page)
     page.keyboard.down("a")
     page.keyboard.up("a")
     page.keyboard.press("j")
@@ -228,20 +206,6 @@ def test_no_row_is_skipped_when_mine_and_those_above_it_go_together(office, visi
     page.keyboard.press("j")
 
     showing(page, "Third")
-
-
-def test_words_typed_outside_a_field_are_not_shortcuts(office, visit):
-    waitpoint = office.ask("Refund")
-    page = live(visit(office.tenant, "/console/feed/"))
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-
-    # In one go, since a busy machine would leave pauses between real key presses.
-    page.evaluate(TYPE_AT_ONCE, "take care")
-
-    expect(page.get_by_role("link", name="Feed, 0 unread")).to_be_visible()
-    assert not any("approve" in url for url in asked)
-    assert office.heard(waitpoint)["status"] == "PENDING"
 
 
 def test_several_tasks_are_approved_after_a_confirmation_that_lists_each(office, visit):

@@ -60,8 +60,8 @@ def test_bulk_lists_each_and_refuses_what_has_changed_since(manager, ask, tell, 
     steady, changing = (ask(title=t, arguments={"order": t.upper()}) for t in ("steady", "moved"))
     items = [item_of(steady), item_of(changing)]
     listed = manager.page("feed/bulk/", verb="approve", item=[*items, tell()])
-    assert all(words in listed.text for words in ("Approve 2 items?", "STEADY", "MOVED"))
-    assert [line.item.title for line in listed.context["left_out"]] == ["Stock is low"]
+    assert all(words in listed.text for words in ("Approve 2 items", "STEADY", "MOVED"))
+    assert [item.title for item, _ in listed.context["left_out"]] == ["Stock is low"]
     ApprovalRequest.objects.filter(id=changing).update(revision=2)
 
     outcome = manager.confirm(verb="approve", item=[f"{item}:1" for item in items])
