@@ -118,11 +118,6 @@ class Editor:
         return cls({"action": action}, [Field("action", action, {}, is_prose=True)])
 
     @classmethod
-    def of_arguments(cls, arguments: Any, schema: Any) -> Self:
-        texts = {"arguments_json": json.dumps(arguments), "schema_json": json.dumps(schema)}
-        return cls.of_request(ApprovalRequest(editable=True, **texts))
-
-    @classmethod
     def of_request(cls, request: ApprovalRequest) -> Self:
         arguments, declared = request.arguments, (request.schema or {}).get("properties", {})
         if not isinstance(arguments, dict) or not 0 < len(arguments | declared) <= MOST_FIELDS:

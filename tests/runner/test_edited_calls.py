@@ -1,12 +1,12 @@
 """An edit of a call to a brain's own tool is converted, then shown, and then sent as it stands."""
 
 import json
+import re
 
 import pytest
 
 from approvals.models import ApprovalRequest
-from console.cards.editing import Editor, digest_of
-from core.errors import Invalid
+from tests.console.cards.conftest import Cards
 from tests.support.declarations import connector, tool
 from tests.support.runs import steps
 from tests.support.scripted_model import call, say
@@ -172,17 +172,24 @@ def test_nor_is_one_that_lacks_its_credential_or_that_a_system_tool_would_refuse
     assert not ApprovalRequest.objects.exists()
 
 
-def test_the_cards_editor_approves_a_converted_value_only_with_its_preview(book):
+def test_a_card_approves_a_converted_value_only_with_its_preview(book, owner, work, service):
     book(extras='"none"')
-    editor = Editor.of_request(waitpoint())
-    fields = {field.key: field for field in editor.fields}
-    typed = {fields["arrival"].name: "2027-07-01 09:00", fields["extras"].name: '{"cot": 1}'}
-    converted = SHOWN | {"arrival": "2027-07-01T08:00:00Z", "extras": {"cot": 1}}
+    cards, item = Cards(owner), waitpoint().item_id
+    names = cards.fields(item)
+    typed = {names["arrival"]: "2027-07-01 09:00", names["extras"]: '{"cot": 1}', "revision": 1}
+    assert "read as Europe/London time" in cards.read(item)
 
-    assert "Europe/London" in fields["arrival"].description
-    assert editor.preview(typed) == converted
-    assert editor.read(typed | {"previewed": digest_of(converted)}) == converted
-    for stale in ({}, {"previewed": digest_of(SHOWN)}):
-        with pytest.raises(Invalid, match="would be sent as '2027-07-01T08:00:00Z'") as refusal:
-            editor.read(typed | stale)
-        assert refusal.value.field == fields["arrival"].name
+    preview = cards.press(item, "preview", **typed).json()["html"]
+    assert "2027-07-01T08:00:00Z" in preview
+    previewed = {"previewed": re.search(r'name="previewed".*?value="(\w+)"', preview)[1]}
+    for unseen in (typed, typed | previewed | {names["arrival"]: "2027-07-01 10:00"}):
+        refusal = cards.press(item, "approve", **unseen).json()
+        assert (refusal["field"], "would be sent as" in refusal["error"]) == (
+            names["arrival"],
+            True,
+        )
+    assert_untouched(service)
+
+    cards.press(item, "approve", **typed | previewed)
+    work()
+    assert sent(service) == SHOWN | {"arrival": "2027-07-01T08:00:00Z", "extras": {"cot": 1}}
