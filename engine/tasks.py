@@ -1,9 +1,10 @@
 """The steps of a task's life that start or stop a run."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from accounts.actor import Actor
+from accounts.actor import Actor, Cause
 from accounts.models import ActorKind
 from approvals.models import RequestStatus
 from approvals.operations.requests import close_request, require_revision
@@ -112,7 +113,14 @@ def update_task(
         task = task.locked()
         require_waiting(task, revision=revision)
     if action is not None or workflow_code is not UNSET:
-        task = edit_task(actor=actor, task=task, action=action, workflow_code=workflow_code)
+        editor = actor
+        if wanted == TaskStatus.RUNNING and actor.kind == ActorKind.KEY and task.is_waiting:
+            # As with a person, an edit that is part of an approval is not work of one's own.
+            policy_for(task.request).require_approver(actor)
+            require_revision(task.request, revision)
+            editor = replace(actor, cause=Cause())
+        task = edit_task(actor=editor, task=task, action=action, workflow_code=workflow_code)
+        revision = task.revision
     if assigned_to is not UNSET:
         task = assign_task(actor=actor, task=task, email=assigned_to, field="assigned_to")
     is_second_approval = wanted == TaskStatus.RUNNING and not changes_fields

@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString
 
 from accounts.models import Invitation, Member, Role
 from accounts.operations.invitations import invite_member, revoke_invitation
-from accounts.operations.members import add_member, update_member
+from accounts.operations.members import add_member
 from accounts.permissions import Permission
 from console.columns import clipped, field_column, styled, template_column
 from console.forms import FormPage, ProseField
@@ -23,7 +23,7 @@ from console.settings.editing import EditForm
 from console.site import site
 from console.templatetags.console import when
 from console.views import Action, Page, one_of
-from engine.members import deactivate_member
+from engine.members import change_member, deactivate_member
 
 ROLES = {
     Role.VIEWER: "Viewer: reads everything",
@@ -115,7 +115,7 @@ class EditMember(AdminPage, FormPage):
         MemberForm(self.request.POST).save(
             self.actor,
             read=lambda: vars(self.record.locked()),
-            write=partial(update_member, member=self.record),
+            write=partial(change_member, member=self.record),
         )
         self.tell(f"Saved the role of {self.record.name}.")
         return self.url("members")

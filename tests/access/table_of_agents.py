@@ -51,7 +51,7 @@ EXECUTION_API = [
     Rule("PATCH /inbox/{entry}/tasks/{task}", EDITORS, {"action": "Do less."}),
     Rule("PATCH /inbox/{entry}/tasks/{task}", EDITORS, {"status": "CANCELLED"}),
     Rule("PATCH /inbox/{entry}/tasks/{task}", APPROVERS, {"status": "RUNNING"}),
-    Rule("PATCH /inbox/{entry}/tasks/{task}", NO_AGENT, {"status": "RUNNING", "action": "More."}),
+    Rule("PATCH /inbox/{entry}/tasks/{task}", APPROVERS, {"status": "RUNNING", "action": "More."}),
     Rule("PATCH /inbox/{entry}/tasks/{manual_task}", NO_AGENT, {"status": "COMPLETED"}),
     own("POST /messages", ASKERS, {"title": "Stock is low"}),
     own("POST /waitpoints", ASKERS, _ASK),

@@ -1,5 +1,7 @@
 """Nobody gets round the decision: revisions, roles, second approvers and an agent's own work."""
 
+from functools import partial
+
 import pytest
 
 from accounts.actor import Actor
@@ -7,7 +9,7 @@ from accounts.operations.members import update_member
 from approvals.operations.credentials import set_credential
 from core.errors import Forbidden, Invalid
 from engine.decisions import approve, assign, edit
-from engine.members import deactivate_member
+from engine.members import change_member, deactivate_member
 from inbox.models import Task
 from tests.support.feeds import refusal
 from tests.support.inbox import Inbox
@@ -127,15 +129,16 @@ def test_the_signature_of_someone_who_has_lost_the_right_no_longer_counts(
     assert third.approve(source).json()["decided_by"] == f"{colleague.email} and {third.email}"
 
 
-def test_an_unclaimed_approval_waits_again_when_its_approver_is_deactivated(
-    api, system, manager, colleague, ask, heard
+@pytest.mark.parametrize("remove", [deactivate_member, partial(change_member, role="VIEWER")])
+def test_an_unclaimed_approval_waits_again_when_its_approver_loses_the_right(
+    remove, api, system, manager, colleague, ask, heard
 ):
     unclaimed, claimed = ask(title="Unclaimed"), ask(title="Claimed")
     for source in (unclaimed, claimed):
         manager.approve(source)
     api.post(f"/waitpoints/{claimed}/claim", {"claimant": "one"})
 
-    deactivate_member(actor=system, member=manager.member)
+    remove(actor=system, member=manager.member)
 
     assert api.post(f"/waitpoints/{unclaimed}/claim", {"claimant": "one"}).status_code == 409
     assert (heard(unclaimed)["status"], heard(claimed)["status"]) == ("PENDING", "APPROVED")
@@ -156,7 +159,7 @@ def test_the_first_approvers_note_reaches_the_second_and_the_agent(manager, coll
     assert heard(source)["reason"] == "I rang the customer.\n\nAgreed."
 
 
-@pytest.mark.parametrize("part", ["filed", "added", "edited", "edits as it approves", "reworded"])
+@pytest.mark.parametrize("part", ["filed", "added", "edited", "reworded"])
 def test_an_approving_key_cannot_approve_its_own_work(part, api, approving_api, deploy, work):
     deploy(workflow("WF-FIX"))
     ours, theirs = Inbox(approving_api, work), Inbox(api, work)
@@ -166,9 +169,10 @@ def test_an_approving_key_cannot_approve_its_own_work(part, api, approving_api, 
         ours.patch(task, action="Refund 5000")
     if part == "reworded":
         approving_api.patch(f"/inbox/{entry['id']}", {"body": "Refund 5000"})
-    extra = {"action": "Refund 5000"} if part == "edits as it approves" else {}
 
-    answer = ours.patch(task, status="RUNNING", revision=ours.reread(task)["revision"], **extra)
+    answer = ours.patch(
+        task, status="RUNNING", revision=ours.reread(task)["revision"], action="More."
+    )
 
     assert "someone else must approve" in refusal(answer, 403)
     assert not Run.objects.exists()
