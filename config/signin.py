@@ -26,7 +26,7 @@ MFA_TOTP_TOLERANCE = 1
 # Behind a proxy every visitor has the proxy's address, and so would share one rate limit.
 ALLAUTH_TRUSTED_PROXY_COUNT = environ.Env().int("SIGNALBOX_PROXY_COUNT", 0)
 
-# allauth counts attempts in the cache. In the database, every process sees the same counts.
+# It holds sign-in attempts and MCP cancellations. In the database, every process sees the same.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
