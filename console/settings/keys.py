@@ -57,6 +57,7 @@ class KeyAdmin(ConsoleAdmin):
 class KeyForm(forms.Form):
     name = forms.CharField(help_text="What will use it. The audit log shows this name.")
     scopes = forms.MultipleChoiceField(
+        label_suffix="",
         choices=KeyScope,
         initial=[KeyScope.ASK, KeyScope.REPORT],
         widget=forms.CheckboxSelectMultiple,

@@ -44,7 +44,7 @@ class EventAdmin(ConsoleAdmin):
     )
     list_per_page = 30
     filterset_class = AuditFilter
-    list_filter = ("q", "action", "person", "within", "since", "until")
+    list_filter = ("action", "person", "within", "since", "until")
     export_fields = {
         "at": "created_at",
         "actor": "text__actor_name",
@@ -74,10 +74,8 @@ class EventAdmin(ConsoleAdmin):
     def get_filter_controls(self, request: ConsoleRequest) -> dict[str, forms.Field]:
         actor = Actor.of_member(request.tenant.member)
         members = Member.objects.filter(organisation=actor.organisation_id).order_by("user__email")
-        box = forms.SearchInput({"placeholder": "An argument, key or id"})
         verbs = [(verb, verb.capitalize()) for verb in verbs_used_in(actor.organisation_id)]
         return {
-            "q": forms.CharField(label="Find", required=False, widget=box),
             "action": select(verbs, "Action", "Any"),
             "person": select(members.values_list("id", "user__email"), "Who", "Anyone"),
             "within": select(brains_visible_to(actor).values_list("id", "name"), "Brain", "Any"),

@@ -42,7 +42,8 @@ class Summary:
 def summary_of(label: str, verb: str, detail: dict[str, str]) -> Summary:
     details = named_details(verb, detail)
     name = f"{label}: {details.pop('title')}" if "title" in details else label
-    shown, room = {}, _DETAIL_BYTES
+    shown: dict[str, str] = {}
+    room = _DETAIL_BYTES
     # Shortest first, so that what each leaves over goes to the longer ones.
     for field in sorted(details, key=lambda field: len(details[field])):
         shown[field] = fitted(details[field], room // (len(details) - len(shown)))

@@ -36,7 +36,7 @@ class SubjectPages:
 
     def address_of(self, event: Event) -> str:
         """Empty if it has no page that the reader may open."""
-        tenant = self._tenants[event.brain_id] if event.brain_id else self._here
+        tenant = self._tenants.get(event.brain_id, self._here) if event.brain_id else self._here
         kind, item = event.subject_type, self._items[event.subject_id]
         if kind in _OWN_PAGES:
             return tenant.url(_OWN_PAGES[kind], event.subject_id)
