@@ -107,8 +107,6 @@ def omissions(session: Session) -> list[str]:
     ]
     if provider != "anthropic":
         lacking = [f"the native tool {name}" for name, t in tools.items() if t and t.spec.native]
-        if workflow.thinking != "none":
-            lacking.append(f"thinking: {workflow.thinking}")
         if workflow.caching and provider == "openai":
             lacking.append(f"caching: {workflow.caching}")
         notes += [f"Left out, because {provider} does not support it: {it}." for it in lacking]

@@ -13,12 +13,12 @@ from core.threads import in_database
 from core.transactions import atomically
 from runner.conversation import OUT_OF_TOKENS, RequestedCall
 from runner.failure import RunFailure
-from runner.providers.terms import ProviderTrouble, Question, Reply
+from runner.providers.terms import OUT_OF_CONTEXT, ProviderTrouble, Question, Reply
 from runner.session import Session
 from runner.toolbox import native_tools, offered_tools
 from runner.watching import Draft, while_claimed
 from workflows.models import Origin, StepRole
-from workflows.operations.runs import hold
+from workflows.operations.runs import add_note, hold
 
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)
 LONGEST_RETRY_SECONDS = 120
@@ -27,7 +27,7 @@ CAUSE_CHARACTERS = 500
 
 async def ask_for_reply(session: Session) -> None:
     question = _question(session)
-    module = "anthropic" if question.endpoint.provider == "anthropic" else "chat_completions"
+    module = "anthropic" if question.endpoint.provider == "anthropic" else "openai"
     ask = await load(f"runner.providers.{module}.ask")
     for pause in (*RETRY_SECONDS, None):
         draft = Draft()
@@ -46,6 +46,8 @@ async def ask_for_reply(session: Session) -> None:
             await _wait_to_retry(session, trouble, pause)
         else:
             await in_database(_store, session, question, reply, started_at)
+            if reply.failure:
+                raise RunFailure(reply.failure)
             return
 
 
@@ -93,9 +95,12 @@ def _store(session: Session, question: Question, reply: Reply, started_at: datet
     run = hold(session.claim)
     if run.execution.draft:
         run.execution.change(draft={})
-    # The last call in a reply that was cut off may be half written, so none of them is made.
-    is_cut_off = reply.finish_reason == OUT_OF_TOKENS
-    calls = [] if is_cut_off else _with_unique_ids(reply.calls, session.conversation.call_ids)
+    if reply.note:
+        add_note(run, reply.note)
+    is_cut_off = reply.finish_reason in (OUT_OF_TOKENS, OUT_OF_CONTEXT)
+    # No call is made from a reply that was refused, or cut off and so perhaps half written.
+    asked = [] if is_cut_off or reply.failure else reply.calls
+    calls = _with_unique_ids(asked, session.conversation.call_ids)
     redaction, parts = session.redaction, reply.provider_parts
     # Signed parts cannot be edited, so if they hold a secret they are not kept.
     native = {"provider_parts": parts} if parts and redaction.text(parts) == parts else None

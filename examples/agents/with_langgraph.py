@@ -22,7 +22,7 @@ def refund(order: str, amount: int) -> str:
 
 
 agent = create_agent(
-    "openai:gpt-4.1",
+    "openai:gpt-5.5",
     name="refunds",
     tools=[refund],
     middleware=[HumanInTheLoopMiddleware({"refund": True})],

@@ -18,7 +18,7 @@ def refund(order: str, amount: int) -> str:
     return f"Refunded {amount} on {order}."
 
 
-agent = Agent(name="refunds", model="gpt-4.1", tools=[refund])
+agent = Agent(name="refunds", model="gpt-5.5", tools=[refund])
 
 result = Approvals().run_sync(agent, "Order A-17 arrived broken. Refund 40 pounds.")
 print(result.final_output)

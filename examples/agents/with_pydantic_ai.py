@@ -12,7 +12,7 @@ from signalbox.adapters.pydantic_ai import Approvals
 export_traces()
 Agent.instrument_all()
 
-agent = Agent("openai-chat:gpt-4.1", name="refunds", capabilities=[Approvals()])
+agent = Agent("openai-chat:gpt-5.5", name="refunds", capabilities=[Approvals()])
 
 
 @agent.tool_plain(requires_approval=True)

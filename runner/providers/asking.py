@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from http import HTTPStatus
 
 import httpx2
 from pydantic_ai import exceptions as errors
@@ -19,13 +20,15 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.native_tools import WebFetchTool, WebSearchTool
-from pydantic_ai.settings import ModelSettings
+from pydantic_ai.profiles import ModelProfile
+from pydantic_ai.settings import ModelSettings, ThinkingLevel
 from pydantic_ai.tools import ToolDefinition
 
 from core.addresses import Unreachable
 from core.errors import SignalboxError
 from core.limits import BODY_BYTES
 from core.transport import GuardedTransport, tls_context
+from runner.providers.endings import SHORTEN, broke_off, gave_reason
 from runner.providers.endpoints import Endpoint
 from runner.providers.lookalikes import LookalikeClient
 from runner.providers.messages import messages_of, reply_of
@@ -33,6 +36,7 @@ from runner.providers.terms import ProviderTrouble, Question, Reply
 
 TIMEOUT_SECONDS = 900
 _WAIT_FOR_RECOVERY = "Try again when the provider has recovered."
+_CHECK_SETTINGS = "Check the workflow's model and its settings."
 _PROTOCOL_HEADERS = frozenset(
     {"host", "accept", "content-type", "content-length", "user-agent"}
     | {"anthropic-version", "anthropic-beta", "x-grok-conv-id"}
@@ -51,9 +55,29 @@ async def ask_model(
 ) -> Reply:
     try:
         async with _client_for(question.endpoint) as client:
-            return reply_of(await _response(connect(question, client), question, client))
+            model = connect(question, client)
+            reply = reply_of(await _response(model, question, client))
     except (errors.AgentRunError, errors.UserError, SignalboxError, httpx2.InvalidURL) as error:
         raise _trouble(error, question.endpoint) from None
+    if (mode := question.workflow.thinking) != "none" and not _can_think(model.profile):
+        note = f"Left out, because {question.endpoint.name} does not support it: thinking: {mode}."
+        return replace(reply, note=note)
+    return reply
+
+
+def common_settings(question: Question, profile: ModelProfile) -> ModelSettings:
+    """The library turns a level of thinking into the nearest that the model accepts."""
+    workflow = question.workflow
+    level: ThinkingLevel = False
+    if workflow.thinking != "none" and _can_think(profile):
+        level = workflow.thinking_effort or ("low" if workflow.thinking == "effort" else True)
+    # A provider's limit covers thinking and reply together, so a budget is added on top.
+    budget = (workflow.thinking_budget or 0) if level else 0
+    return ModelSettings(max_tokens=question.output_tokens + budget, thinking=level)
+
+
+def _can_think(profile: ModelProfile) -> bool:
+    return profile.get("supports_thinking", False)
 
 
 def _client_for(endpoint: Endpoint) -> httpx2.AsyncClient:
@@ -86,10 +110,11 @@ async def _response(model: Model, question: Question, client: httpx2.AsyncClient
         if not (question.on_piece and lookalike and lookalike.whole_reply):
             raise
         # The server ignored `stream`. The client replays what it sent, to be read as a whole.
-        return await _request(model, replace(question, on_piece=None))
+        question = replace(question, on_piece=None)
+        response = await _request(model, question)
     # A stream that simply stops raises nothing. Only the server's own word proves it whole.
-    has_reason = (response.provider_details or {}).get("finish_reason")
-    if question.on_piece and not (has_reason or (lookalike and lookalike.stream_has_ended)):
+    has_ended = gave_reason(response) or (lookalike and lookalike.stream_has_ended)
+    if broke_off(response) or (question.on_piece and not has_ended):
         cause = f"The reply of {question.endpoint.name} broke off."
         raise ProviderTrouble(cause, _WAIT_FOR_RECOVERY, may_pass=True)
     return response
@@ -168,15 +193,19 @@ def _remedy(error: BaseException, endpoint: Endpoint) -> tuple[str, bool]:
         case errors.ModelQuotaExceededError():
             return "Add credit to the provider account, or raise its spending limit.", False
         case errors.ModelNotFoundError():
-            return "Check the model's name, and the base URL if one is set.", False
+            return "Check that the model is not misspelt or retired, and any base URL.", False
         case errors.ModelContextWindowExceededError():
-            return "Shorten the prompt or the tool results, or choose a larger model.", False
+            return SHORTEN, False
         case errors.ModelRateLimitError():
             return "Try again later, or raise the provider account's rate limit.", True
         case errors.ModelConnectionError():
             return "Check that the worker can reach the provider.", True
+        case errors.ModelHTTPError(status_code=HTTPStatus.CONFLICT):
+            return _WAIT_FOR_RECOVERY, True
         case errors.ModelHTTPError(status_code=status) if status < 500:
-            return "Check the workflow's model and its settings.", False
+            return _CHECK_SETTINGS, False
+        case errors.ModelRequestRejectedError():
+            return _CHECK_SETTINGS, False
         case errors.ModelAPIError():
             return _WAIT_FOR_RECOVERY, True
     return "Check the workflow's model and its settings, and the base URL if one is set.", False

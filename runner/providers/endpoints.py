@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from engine.releases.model_choices import model_for
 from runner.failure import RunFailure
 
-DEFAULT_MODEL = "anthropic/claude-sonnet-4-5"
 PROVIDER_URLS = {
     "anthropic": "https://api.anthropic.com",
     "openai": "https://api.openai.com/v1",
@@ -43,8 +43,7 @@ class Endpoint:
 
 
 def endpoint_for(model: str | None, variables: Mapping[str, str]) -> Endpoint:
-    chosen = os.environ.get("DEFAULT_LLM_MODEL") or variables.get("DEFAULT_LLM_MODEL")
-    provider, name = _split(chosen or model or DEFAULT_MODEL)
+    provider, name = split_model(model_for(model, variables))
     key_name, url_name = f"{provider.upper()}_API_KEY", f"{provider.upper()}_BASE_URL"
     # Both from one place, or a brain could have the server's key sent to an address it chose.
     is_from_brain = bool(variables.get(key_name) or variables.get(url_name))
@@ -71,7 +70,7 @@ def server_keys() -> list[str]:
     return [os.environ.get(f"{provider.upper()}_API_KEY", "") for provider in PROVIDER_URLS]
 
 
-def _split(model: str) -> tuple[str, str]:
+def split_model(model: str) -> tuple[str, str]:
     *prefix, name = re.split(r"[/\\]", model.strip(), maxsplit=1)
     written = "".join(prefix).lower()
     provider = _ALIASES.get(written, written)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from html import escape
 from typing import Any
@@ -22,13 +23,15 @@ from pydantic_ai.messages import (
 )
 
 from core.text import storable_json
-from runner.conversation import OUT_OF_TOKENS, PAUSED, REFUSED, RequestedCall, mark_of, prompt_in
+from runner.conversation import RequestedCall, mark_of, prompt_in
+from runner.providers.endings import failure_of, finish_reason_of
 from runner.providers.terms import Reply
 from workflows.models import Step, StepRole
 
 # Providers want the user to speak first, and a run need not have an input.
 OPENING = "Follow your instructions."
-_FINISH_REASONS = {"length": OUT_OF_TOKENS, "content_filter": REFUSED}
+# Details that every reply may have, and that no later request depends on.
+_ROUTINE_DETAILS = {"finish_reason", "timestamp", "service_tier", "store"}
 
 
 def messages_of(steps: Sequence[Step]) -> list[ModelMessage]:
@@ -76,8 +79,14 @@ def _response_of(step: Step) -> ModelResponse:
         (restored,) = ModelMessagesTypeAdapter.validate_json(kept)
         assert isinstance(restored, ModelResponse)
         response = restored
-    calls = (ToolCallPart(call["name"], call["arguments"], call["id"]) for call in step.tool_calls)
-    response.parts = [*response.parts, *calls]
+    calls = [ToolCallPart(call["name"], call["arguments"], call["id"]) for call in step.tool_calls]
+    parts: list[ModelResponsePart] = []
+    for part in response.parts:
+        if not isinstance(part, ToolCallPart):
+            parts.append(part)
+        elif calls:
+            parts.append(replace(calls.pop(0), id=part.id, provider_name=part.provider_name))
+    response.parts = [*parts, *calls]
     return response
 
 
@@ -87,12 +96,11 @@ def reply_of(response: ModelResponse) -> Reply:
         RequestedCall(part.tool_call_id, part.tool_name, _arguments_of(part))
         for part in response.tool_calls
     ]
-    ordinary_end = PAUSED if response.state == "suspended" else "tool_use" if calls else "end_turn"
     return Reply(
         text="".join(part.content for part in response.parts if isinstance(part, TextPart)),
         thinking=response.thinking or "",
         calls=calls,
-        finish_reason=_FINISH_REASONS.get(response.finish_reason or "", ordinary_end),
+        finish_reason=finish_reason_of(response),
         tokens={
             "input_tokens": usage.input_tokens,
             "output_tokens": usage.output_tokens,
@@ -101,6 +109,7 @@ def reply_of(response: ModelResponse) -> Reply:
         },
         cost=_cost_of(response),
         provider_parts=_provider_parts(response),
+        failure=failure_of(response),
     )
 
 
@@ -126,13 +135,28 @@ def _cost_of(response: ModelResponse) -> Decimal | None:
 
 
 def _provider_parts(response: ModelResponse) -> str:
-    parts: list[ModelResponsePart] = [p for p in response.parts if not isinstance(p, ToolCallPart)]
-    if all(isinstance(part, TextPart) for part in parts):
+    details = response.provider_details or {}
+    is_paused = response.state == "suspended"
+    is_plain = all(
+        isinstance(part, TextPart | ToolCallPart) and not part.provider_details
+        for part in response.parts
+    )
+    if is_plain and not is_paused and details.keys() <= _ROUTINE_DETAILS:
         return ""
     kept = ModelResponse(
-        parts,
+        [_place_of(part) if isinstance(part, ToolCallPart) else part for part in response.parts],
         model_name=response.model_name,
         provider_name=response.provider_name,
         canonical_system=response.canonical_system,
+        provider_details=details,
+        state="suspended" if is_paused else "complete",
     )
-    return ModelMessagesTypeAdapter.dump_json([kept], exclude_none=True).decode()
+    try:
+        return ModelMessagesTypeAdapter.dump_json([kept], exclude_none=True).decode()
+    except ValueError:  # It holds half of a character.
+        return ""
+
+
+def _place_of(call: ToolCallPart) -> ToolCallPart:
+    """The step holds the call itself, without its secrets."""
+    return ToolCallPart("", tool_call_id="", id=call.id, provider_name=call.provider_name)

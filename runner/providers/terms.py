@@ -10,6 +10,9 @@ from runner.conversation import RequestedCall
 from runner.providers.endpoints import Endpoint
 from workflows.models import Step
 
+# The finish reason of a reply that filled the context window, which no output limit can help.
+OUT_OF_CONTEXT = "context_window"
+
 
 @dataclass(frozen=True)
 class OfferedTool:
@@ -40,9 +43,13 @@ class Reply:
     # By the names of a step's fields.
     tokens: dict[str, int] = field(default_factory=dict)
     cost: Decimal | None = None
-    # As JSON, when the reply has parts that the provider wants back exactly, such as signed
-    # thinking. Our own tool calls are not among them.
+    # As JSON, when the reply holds something that the provider wants back exactly, such as signed
+    # thinking. Of our own tool calls it has only the places.
     provider_parts: str = ""
+    # Why the run cannot go on from this reply, and what to do.
+    failure: str = ""
+    # For whoever reads the run: what the workflow asked for and this model lacks.
+    note: str = ""
 
 
 class ProviderTrouble(Exception):

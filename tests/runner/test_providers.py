@@ -1,11 +1,11 @@
-"""Both protocols, whole (background runs) and streamed (chats)."""
+"""Every protocol, whole (background runs) and streamed (chats)."""
 
 from decimal import Decimal
 
 import pytest
 
 from runner import turns
-from runner.providers.endpoints import endpoint_for
+from runner.providers.endpoints import PROVIDER_URLS, endpoint_for
 from tests.support.declarations import tool
 from tests.support.runs import ANTHROPIC, OPENAI, steps
 from tests.support.scripted_model import API_KEY, call, fail, say
@@ -13,9 +13,23 @@ from tests.support.tenants import workflow
 from workflows.models import Run
 
 
-@pytest.fixture(params=[OPENAI, ANTHROPIC])
-def provider(request):
-    return request.param
+@pytest.fixture
+def openai_itself(model, monkeypatch):
+    monkeypatch.setitem(PROVIDER_URLS, "openai", f"{model.url}/v1")
+
+
+@pytest.fixture(params=["chat completions", "responses", "messages"])
+def protocol(request, model):
+    if request.param == "responses":
+        request.getfixturevalue("openai_itself")
+    yield request.param
+    assert {each.protocol for each in model.requests} <= {request.param}
+    assert model.rejections == []
+
+
+@pytest.fixture
+def provider(protocol):
+    return ANTHROPIC if protocol == "messages" else OPENAI
 
 
 @pytest.fixture(params=["async", "sync"])
@@ -23,7 +37,7 @@ def ask(request, provider, agent, api, work, model, monkeypatch):
     monkeypatch.setattr(turns, "RETRY_SECONDS", (0, 0, 0))
 
     def ask_model(**frontmatter):
-        agent(model=provider, tools=["list_users"], **frontmatter)
+        agent(**{"model": provider, "tools": ["list_users"]} | frontmatter)
         api.post(f"/workflows/WF/run/{request.param}", {"inputMessage": "Who is here?"})
         work()
         streamed = {bool(each.body.get("stream")) for each in model.requests}
@@ -55,11 +69,133 @@ def test_rate_limits_outages_and_broken_replies_are_retried(ask, model):
     assert model.requests[3].messages == model.requests[0].messages
 
 
-def test_a_reply_cut_off_at_its_limit_is_asked_again_with_the_next_limit(ask, model):
+def test_a_conflict_and_a_timeout_are_retried(ask, model):
+    model.script(fail(409), fail(408), say("Whole."))
+    assert ask().response == "Whole."
+
+
+@pytest.mark.parametrize("status", [400, 404, 413, 422])
+def test_a_rejected_request_is_not_retried(agent, run, model, provider, status):
+    agent(model=provider)
+    model.script(fail(status, "Not like that"))
+    assert run().error.startswith(f"{provider} answered {status}: Not like that.")
+    assert len(model.requests) == 1
+
+
+def test_a_reply_that_ends_in_an_error_is_asked_again_and_its_calls_are_not_made(
+    ask, model, protocol
+):
+    word = {"responses": "failed", "messages": "schema_enforcement_failed"}.get(protocol, "error")
+    model.script(say("Half an ans", stop=word) + call("list_users"), say("A whole answer."))
+    run = ask()
+    assert (run.response, steps(run, "tool")) == ("A whole answer.", [])
+
+
+def test_a_refusal_fails_the_run_with_its_explanation_and_its_calls_are_not_made(ask, model):
+    model.script(call("list_users").but(refusal="That could do harm."), say("Done."))
+    run = ask()
+    assert "refused to answer: That could do harm. Review" in run.error
+    assert (steps(run, "tool"), steps(run, "assistant")[0].tool_calls) == ([], [])
+    assert (len(model.requests), run.output_tokens) == (1, 20)
+
+
+def test_a_filtered_reply_fails_the_run_and_its_calls_are_not_made(ask, model, protocol):
+    word = "refusal" if protocol == "messages" else "content_filter"
+    model.script(call("list_users").but(stop=word), say("Done."))
+    run = ask()
+    assert ("refused to answer." in run.error, steps(run, "tool")) == (True, [])
+
+
+@pytest.mark.parametrize("protocol", ["messages"], indirect=True)
+def test_a_full_context_window_is_not_blamed_on_the_output_limit(ask, model):
+    model.script(call("list_users").but(stop="model_context_window_exceeded"))
+    run = ask(output_tokens="100, 200")
+    assert run.error.startswith("The conversation filled the model's context window. Shorten")
+    assert (len(model.requests), steps(run, "tool")) == (1, [])
+
+
+@pytest.mark.parametrize("protocol", ["responses"], indirect=True)
+@pytest.mark.parametrize("name", ["gpt-6-luna", "gpt-5.6-sol"])
+def test_openai_reasons_with_tools_gets_its_reasoning_back_and_keeps_nothing(ask, model, name):
+    model.script(call("list_users").but(thinking="Hm."), say("One owner."))
+    assert ask(model=f"openai/{name}", thinking="effort").response == "One owner."
+    body = model.requests[1].body
+    assert (body["reasoning"]["effort"], body["store"]) == ("low", False)
+    assert [item.get("encrypted_content") for item in body["input"][-3:]] == ["sealed", None, None]
+
+
+def test_a_proxy_of_openai_runs_tools_with_thinking_off(agent, run, model):
+    agent(model="openai/gpt-6-luna", tools=["list_users"])
+    model.script(call("list_users"), say("One owner."))
+    assert run().response == "One owner."
+    assert model.requests[0].body["max_completion_tokens"] == 4096
+
+
+@pytest.mark.parametrize(("name", "thinking"), [("gpt-6-luna", "effort"), ("gpt-6.2-sol", "none")])
+def test_a_proxy_of_openai_that_would_think_with_tools_fails_at_once_with_advice(
+    agent, run, model, name, thinking
+):
+    agent(model=f"openai/{name}", tools=["list_users"], thinking=thinking)
+    failed = run()
+    assert "over Chat Completions. Remove OPENAI_BASE_URL in the brain's .env" in failed.error
+    assert (steps(failed, "note"), model.requests, model.rejections) == ([], [], [])
+
+
+CLAUDES = ["haiku-4-5", "sonnet-4-6", "opus-4-8", "haiku-5-5", "sonnet-5-5", "sonnet-5-6"]
+WAYS_TO_THINK = [
+    {"thinking": "none"},
+    {"thinking": "adaptive"},
+    {"thinking": "effort", "thinking_effort": "xhigh"},
+    {"thinking": "extended"},
+    {"thinking": "extended", "thinking_budget": 200_000, "thinking_effort": "max"},
+]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "name"),
+    [
+        *(("messages", f"claude-{name}") for name in CLAUDES),
+        *(("responses", f"openai/gpt-{name}") for name in ("4o", "5.5", "6-luna", "6.2-sol")),
+        *(("chat completions", f"openai/{name}") for name in ("local", "gpt-6-luna")),
+    ],
+    indirect=["protocol"],
+)
+def test_every_way_to_think_becomes_one_that_the_model_accepts(deploy, run, model, protocol, name):
+    files = {}
+    for number, settings in enumerate(WAYS_TO_THINK):
+        files |= workflow(f"WF{number}", model=name, **settings)
+    deploy(files, model.variables)
+    model.script(lambda request: "Done.")
+    assert [run(f"WF{number}").error for number in range(len(files))] == [""] * len(files)
+
+
+@pytest.mark.parametrize(
+    ("name", "thinking", "sent", "limit"),
+    [
+        ("claude-haiku-4-5", "adaptive", {"type": "enabled", "budget_tokens": 2000}, 6096),
+        ("claude-sonnet-4-6", "extended", {"type": "enabled", "budget_tokens": 2000}, 6096),
+        ("claude-sonnet-5-6", "extended", {"type": "adaptive", "display": "summarized"}, 6096),
+        ("claude-haiku-5-5", "none", {"type": "disabled"}, 4096),
+    ],
+)
+def test_a_budget_for_thinking_comes_on_top_of_the_reply(
+    agent, run, model, name, thinking, sent, limit
+):
+    agent(model=name, thinking=thinking, thinking_budget=2000)
+    model.script(say("Done."))
+    run()
+    assert (model.requests[0].body["thinking"], model.requests[0].body["max_tokens"]) == (
+        sent,
+        limit,
+    )
+
+
+def test_a_reply_cut_off_at_its_limit_is_asked_again_with_the_next_limit(ask, model, protocol):
     model.script(call("list_users").but(out_of_tokens=True), say("Whole."))
     run = ask(output_tokens="100, 200")
     assert run.response == "Whole."
-    assert [request.body["max_tokens"] for request in model.requests] == [100, 200]
+    limit = "max_output_tokens" if protocol == "responses" else "max_tokens"
+    assert [request.body[limit] for request in model.requests] == [100, 200]
     assert [s.finish_reason for s in steps(run, "assistant")] == ["max_tokens", "end_turn"]
     assert steps(run, "tool") == []
     assert (model.requests[1].turn, run.output_tokens) == (0, 40)
@@ -87,6 +223,7 @@ def test_a_refused_key_is_not_retried_or_repeated(agent, run, model, provider):
     assert len(model.requests) == 1
 
 
+@pytest.mark.parametrize("protocol", ["chat completions", "messages"], indirect=True)
 def test_a_server_that_is_no_model_fails_the_run_with_advice(
     agent, run, service, provider, monkeypatch
 ):

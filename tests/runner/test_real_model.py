@@ -25,7 +25,7 @@ def test_a_real_model_grades_a_run(own_server):
     files = workflow("SUPPORT", "Refunds take five working days.") | workflow(
         "GRADE",
         INSTRUCTIONS,
-        model="anthropic/claude-sonnet-4-6",
+        model="anthropic/claude-sonnet-5-6",
         type="TRIGGERED",
         trigger="workflowrun:complete",
         trigger_mode="automatic",

@@ -1,6 +1,7 @@
 """A model provider on loopback that says what a test tells it to.
 
-It speaks OpenAI Chat Completions and Anthropic Messages, streamed or whole.
+It speaks Anthropic's Messages and OpenAI's Responses and Chat Completions, streamed or whole,
+and refuses what those providers would refuse.
 
     with ScriptedModel() as model:
         model.script(call("get_skill", code="ENG101"), fail(429), say("Done."))
@@ -19,10 +20,12 @@ import threading
 from dataclasses import dataclass, field, replace
 
 from tests.support.loopback import LoopbackServer
-from tests.support.model_protocols import AnthropicMessages, ChatCompletions
+from tests.support.model_protocols import AnthropicMessages, ChatCompletions, Responses
+from tests.support.model_rules import RULES, Rejection
 
 API_KEY = "scripted-model-key"
 _call_numbers = itertools.count(1)
+_PROTOCOLS = {"messages": AnthropicMessages, "responses": Responses, "completions": ChatCompletions}
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Reply:
     input_tokens: int = 100
     output_tokens: int = 20
     out_of_tokens: bool = False  # Stops at the request's output limit.
+    stop: str = ""  # Any other reason to stop, in the protocol's own word.
+    refusal: str = ""  # The provider refuses to go on, with this explanation.
     dropped: bool = False  # The connection closes before the reply is whole.
     delay: float = 0
     until: threading.Event | None = None  # The reply's end is held back until this is set.
@@ -73,7 +78,7 @@ def turns(*replies):
 
 @dataclass
 class Request:
-    """What the model was asked, in the same terms for both protocols."""
+    """What the model was asked, in the same terms for every protocol."""
 
     protocol: str
     body: dict = field(repr=False)
@@ -106,6 +111,7 @@ class ScriptedModel(LoopbackServer):
     def __init__(self, *replies):
         super().__init__()
         self._scripts = {"": list(replies)}
+        self.rejections = []  # Why each request that broke a rule was refused. It is not recorded.
         self._playing = threading.Lock()
         self.hung_up = threading.Event()  # A caller left while its reply was held back.
 
@@ -124,8 +130,16 @@ class ScriptedModel(LoopbackServer):
         self._scripts[when] = list(replies)
 
     def answer(self, received, connection):
-        protocol = AnthropicMessages if received.path.endswith("/messages") else ChatCompletions
-        body = received.json
+        resource, body = received.path.rpartition("/")[2], received.json
+        protocol = _PROTOCOLS[resource]
+        try:
+            RULES[resource](body)
+        except Rejection as rejection:
+            self.rejections.append(str(rejection))
+            connection.respond(
+                rejection.status, protocol.error(fail(rejection.status, str(rejection)))
+            )
+            return
         request = Request(protocol.name, body, received.headers, *protocol.read(body))
         self.record(request)
         reply = self._reply_to(request)
@@ -134,9 +148,9 @@ class ScriptedModel(LoopbackServer):
             headers = {"Retry-After-Ms": reply.retry_after_ms}
             connection.respond(reply.status, protocol.error(reply), headers)
         elif body.get("stream"):
-            self._stream(connection, reply, *protocol.events(reply, body["model"]))
+            self._stream(connection, reply, *protocol.events(reply, body))
         else:
-            self._send_whole(connection, reply, protocol.whole(reply, body["model"]))
+            self._send_whole(connection, reply, protocol.whole(reply, body))
 
     def _reply_to(self, request):
         with self._playing:
