@@ -8,6 +8,7 @@ from api.fields import Text
 from api.people.view import PeopleViewSet
 from api.serializers import BodySerializer, Serializer
 from engine.releases.deploying import deploy_brain
+from runner.providers.retirements import with_retirements
 from workflows.queries.pulls import digests_of_versions, export_brain
 
 
@@ -59,7 +60,8 @@ class BrainViewSet(PeopleViewSet):
     @action(["post"], detail=True, serializer_class=DeployedSerializer)
     def deploy(self, request: Request, brain: str) -> Response:
         """Deploy a brain's folder, creating the brain if it is new."""
-        return self.answer(deploy_brain(actor=self.actor, slug=brain, **self.validated_body()))
+        report = deploy_brain(actor=self.actor, slug=brain, **self.validated_body())
+        return self.answer(with_retirements(report))
 
     @action(detail=True, serializer_class=LiveFilesSerializer)
     def files(self, request: Request, brain: str) -> Response:

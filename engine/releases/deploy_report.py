@@ -25,6 +25,8 @@ class DeployReport:
     runs_without_approval: dict[str, list[str]] = field(default_factory=dict)
     # Each feature with the files that mention it.
     unsupported: dict[str, list[str]] = field(default_factory=dict)
+    # The models that it calls, by the path and line that choose each.
+    models: dict[tuple[str, int], str] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
 
     def lines(self) -> list[str]:

@@ -12,12 +12,14 @@ from accounts.permissions import Permission
 from brains import BrainDefinition, FileKind, LoadedBrain, Problem
 from brains.advice import unset_variables
 from brains.lock import read_lock
+from brains.offered_names import check_offered_names
 from brains.paths import is_brain_file
 from brains.support import unsupported_features
 from brains.system_tools import SYSTEM_TOOL_NAMES
 from core.errors import Conflict
 from core.transactions import atomically
 from engine.releases.deploy_report import DeployReport
+from engine.releases.model_choices import chosen_models
 from engine.releases.publishing import checked, publish
 from workflows.models import Release, ReleaseCause
 from workflows.operations.releases import Provenance, changed_paths
@@ -41,6 +43,7 @@ def deploy_brain(
     """Raises InvalidBrain with every error, or Conflict if the folder is stale."""
     actor.require(Permission.ADMINISTER)
     loaded = checked(files)
+    check_offered_names(loaded)
     report = DeployReport(brain=slug, dry_run=dry_run)
     # A dry run is the real deploy, undone, so the two cannot disagree.
     with transaction.atomic():
@@ -127,6 +130,7 @@ def _describe(
         for code, spec in new.workflows.items()
         if spec.runs_unattended(mode) or spec.grades_unattended(mode)
     }
+    report.models = chosen_models(loaded, brain.variables())
     report.unsupported = unsupported_features(new, SYSTEM_TOOL_NAMES)
     report.warnings = sorted([*loaded.warnings, *unset_variables(loaded, brain.variables())])
 

@@ -7,6 +7,7 @@ from brains import Folder
 from config.management.base import ServerCommand, operator_of
 from core.errors import NotFound
 from engine.releases.deploying import deploy_brain
+from runner.providers.retirements import with_retirements
 
 
 class Command(ServerCommand):
@@ -37,4 +38,4 @@ class Command(ServerCommand):
             dry_run=options["dry_run"],
             force=options["force"],
         )
-        return "\n".join(report.lines())
+        return "\n".join(with_retirements(report).lines())
