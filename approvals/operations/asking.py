@@ -14,7 +14,7 @@ from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.credentials import checked_credential_name
 from approvals.operations.items import raise_item_for
 from approvals.operations.repeats import count_repeat, earlier_answer
-from approvals.operations.requests import record_request_event
+from approvals.operations.requests import lock, record_request_event
 from approvals.queries.requests import run_or_trace_named
 from core.errors import Conflict, Invalid
 from core.limits import CODE_CHARACTERS, TEXT_CHARACTERS, TITLE_CHARACTERS
@@ -67,7 +67,7 @@ def _open(
     # Who should decide is checked only for a new request: a replay outlives its assignee.
     mine = ApprovalRequest.objects.filter(brain=actor.own_brain, key=new.key)
     if request := mine.first():
-        return _same_as(request, fields), False
+        return _asked_again(actor, request, fields), False
 
     address = address_for(actor, assigned_to=new.assigned_to, role=new.role)
     run, trace_id = (run, "") if run else run_or_trace_named(actor, new.run_id)
@@ -79,6 +79,7 @@ def _open(
             **fields,
             "brain": actor.own_brain,
             "requested_by": actor.name,
+            "authors": sorted(actor.cause.trees),
             "run": run,
             "trace_id": trace_id,
             "parks_run": parks_run,
@@ -91,7 +92,7 @@ def _open(
         }
     )
     if not is_new:
-        return _same_as(request, fields), False
+        return _asked_again(actor, request, fields), False
     if request.repeat_of:
         count_repeat(actor, request.repeat_of)
     else:
@@ -137,9 +138,13 @@ def _check_range(number: int, most: int, *, field: str) -> None:
         raise Invalid(f"Give a whole number from 1 to {most:,}.", field=field)
 
 
-def _same_as(request: ApprovalRequest, fields: dict[str, Any]) -> ApprovalRequest:
+def _asked_again(actor: Actor, request: ApprovalRequest, fields: dict[str, Any]) -> ApprovalRequest:
     if request.content_digest != fields["content_digest"]:
         raise Conflict("This key was already used for a different request. Use a new key.")
+    # A key that replaces another, or works beside it, can then follow the request too.
+    if not set(actor.cause.trees) <= set(request.authors):
+        request = lock(request)
+        request.change(authors=sorted({*request.authors, *actor.cause.trees}))
     return request
 
 

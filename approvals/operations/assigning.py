@@ -3,13 +3,12 @@
 from django.db.models import Q
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from accounts.models import Member
 from accounts.permissions import Permission
 from accounts.queries import active_member
 from approvals.models import ApprovalRequest, RequestStatus
 from approvals.operations.items import pass_news_to_managers, readdress_item_of
-from approvals.operations.requests import lock, require_pending
+from approvals.operations.requests import lock, record_request_event, require_pending
 from approvals.policy import policy_for
 from core.errors import Invalid
 from core.transactions import atomically
@@ -49,5 +48,5 @@ def hand_over(request: ApprovalRequest, *, actor: Actor, assignee: Member | None
         raise Invalid(message, field="email")
     request.change(assignee=assignee)
     verb = "assigned" if assignee else "unassigned"
-    record_event(actor=actor, subject=request, verb=verb, to=assignee and assignee.email)
+    record_request_event(request, actor=actor, verb=verb, to=assignee and assignee.email)
     readdress_item_of(request)

@@ -6,9 +6,9 @@ from typing import Any
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.events import record_event
 from approvals.models import ApprovalRequest, RequestStatus
 from approvals.operations.items import locked_item_of
+from approvals.operations.requests import record_request_event
 from feed.operations.rows import update
 from feed.operations.tallies import changing
 
@@ -32,7 +32,7 @@ def earlier_answer(actor: Actor, call_digest: str) -> dict[str, Any]:
 
 
 def count_repeat(actor: Actor, rejected: ApprovalRequest) -> None:
-    record_event(actor=actor, subject=rejected, verb="asked again")
+    record_request_event(rejected, actor=actor, verb="asked again")
     for item in locked_item_of(rejected):
         with changing([item]):
             update([item], count=item.count + 1)

@@ -21,7 +21,7 @@ def find_waitpoint(actor: Actor, name: UUID | str) -> ApprovalRequest:
     requests = ApprovalRequest.objects.visible_to(actor).exclude(type=RequestType.TASK)
     if not actor.can(Permission.READ):
         actor.require(Permission.ASK)
-        requests = requests.filter(requested_by=actor.name)
+        requests = requests.filter(authors__icontains=f'"{actor.cause.tree}"')
     return requests.find(name, kind="waitpoint")
 
 

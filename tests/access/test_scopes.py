@@ -46,6 +46,16 @@ def test_ask_alone_takes_a_request_from_asking_to_its_outcome(key_with, api_as, 
     assert agent.delete(f"/escalations/{question['id']}").json()["status"] == "WITHDRAWN"
 
 
+def test_a_replacement_key_follows_a_request_once_it_has_asked_the_same(key_with):
+    path = f"/waitpoints/{key_with('ask').post('/waitpoints', REFUND).json()['id']}"
+    replacement = key_with("ask")
+
+    assert replacement.post("/waitpoints", REFUND | {"title": "A guess"}).status_code == 409
+    assert replacement.get(path).status_code == 404
+    assert replacement.post("/waitpoints", REFUND).status_code == 200
+    assert replacement.get(path).status_code == 200
+
+
 def test_a_refusal_names_each_scope_that_is_missing(api_of, brain):
     approver = api_of(brain, scopes=["ask"], can_approve=True)
 

@@ -10,6 +10,7 @@ from accounts.actor import Actor
 from accounts.models import Event
 from accounts.operations.organisations import ensure_brain
 from approvals.models import ApprovalRequest
+from engine.decisions import assign
 from tests.console.people import console_of, rows_of
 
 
@@ -55,6 +56,14 @@ def test_two_refunds_differ_by_id_and_arguments_and_an_edit_shows_both_sides(adm
     assert 'arguments {"amount": 40, "to": "Müller"}' in earlier
     assert f"id {large}" in later
     assert 'before {"amount": 9000}\nafter {"amount": 25}' in edit
+
+
+def test_an_assignment_shows_what_was_handed_over(admin, ask, owner):
+    asked = ask(tool="refund", arguments={"amount": 40})
+    actor = Actor.of_member(owner)
+    assign(actor=actor, source_id=asked, email=owner.email)
+
+    assert 'arguments {"amount": 40}' in shown(admin, action="assigned")[0]
 
 
 def test_the_export_adds_its_columns_after_those_that_it_had(admin, refunds):
