@@ -1,5 +1,8 @@
 """Readiness, for a load balancer, and metrics, for Prometheus."""
 
+from dataclasses import asdict
+from functools import partial
+
 from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -9,16 +12,25 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from worker.health import gauges
+from worker.health import backlogs, gauges
 from worker.heartbeats import worker_is_alive
+
+# A backlog this old is shown without being asked for.
+LATE_SECONDS = 60
 
 
 @require_safe
 @never_cache
 def readiness(request: HttpRequest) -> JsonResponse:
-    """A missing worker does not fail the check, since people can still read and decide."""
+    """Neither a missing worker nor a backlog fails it, since people can still read and decide."""
     try:
-        return JsonResponse({"database": True, "worker": worker_is_alive()})
+        answer: dict[str, object] = {"database": True, "worker": worker_is_alive()}
+        shown = {
+            name: asdict(backlog)
+            for name, backlog in backlogs().items()
+            if "verbose" in request.GET or backlog.oldest_seconds >= LATE_SECONDS
+        }
+        return JsonResponse(answer | {"backlogs": shown} if shown else answer)
     except Error:
         return JsonResponse({"database": False, "worker": False}, status=503)
 
@@ -36,8 +48,14 @@ def metrics(request: HttpRequest) -> HttpResponse:
             headers={"WWW-Authenticate": "Bearer"},
         )
     registry = CollectorRegistry()
+    gauge = partial(Gauge, namespace="signalbox", registry=registry)
     for each in gauges():
-        Gauge(each.name, each.meaning, namespace="signalbox", registry=registry).set(each.value)
+        gauge(each.name, each.meaning).set(each.value)
+    counts = gauge("backlog", "Background work that is due and not done.", ["of"])
+    ages = gauge("backlog_age_seconds", "How long the oldest of it has been due.", ["of"])
+    for name, backlog in backlogs().items():
+        counts.labels(name).set(backlog.count)
+        ages.labels(name).set(backlog.oldest_seconds)
     return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
 
 

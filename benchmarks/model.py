@@ -11,6 +11,8 @@ from typing import Any
 
 from benchmarks.timing import HOST
 
+# The two models that do not.
+HANGING, REFUSING = "hanging", "refusing"
 _COMPLETION = {
     "id": "instant",
     "object": "chat.completion",
@@ -42,10 +44,18 @@ class _Call(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.arrivals.put(time.perf_counter())
-        body = json.dumps(_COMPLETION).encode()
-        self.send_response(200)
+        if asked["model"] == HANGING:
+            self.rfile.read()  # until the caller gives up
+            return
+        if asked["model"] == REFUSING:
+            body = json.dumps({"error": {"message": "Rate limit reached."}}).encode()
+            self.send_response(429)
+            self.send_header("Retry-After", "60")
+        else:
+            body = json.dumps(_COMPLETION).encode()
+            self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

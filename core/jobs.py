@@ -1,30 +1,53 @@
 """How a module says what background work it has. Cheap to import: nothing here knows the queue."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
 
-# How much is read at a time. What is left over is still due, so the next look finds it.
+from django.db.models import QuerySet
+
+# How much a sweep reads at a time. What is left over is still due, so the next one finds it.
 DUE_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
 class Job:
-    """Work that rows in the database ask for.
+    """Work that rows in the database ask for, done in pieces that each have one owner.
 
-    `due` is an indexed query for the keys of what is ready now, oldest first; slice it to
-    `DUE_AT_ONCE`. Each attempt has its own key. `perform` does one of them, is safe to repeat, and
-    leaves that key no longer due. If it raises and the key is still due, it is tried again later.
+    `due` is an indexed query for the rows that are ready now, oldest first. `perform` takes the
+    keys of one piece, is safe to repeat, and leaves at least the first of them no longer due. A row
+    for which it raises is tried again later, alone.
 
     A plain `perform` is for short database work, and has one thread. One that waits is async:
     it shares the worker's event loop, and reaches the database through `core.threads.in_database`.
     """
 
     name: str
-    due: Callable[[], Iterable[str]]
-    perform: Callable[[str], Awaitable[object] | object]
+    due: Callable[[], QuerySet[Any]]
+    perform: Callable[..., Awaitable[object] | object]
+    # What its rows are called where backlogs are shown.
+    backlog: str
+    # The field that says when a row became due.
+    since: str
+    # A field that differs each time that a row becomes due, if `since` will not do.
+    attempt: str = ""
+    # The field that says whose a row is. Owners take turns.
+    owner: str = "brain"
+    rows_in_piece: int = 1
+    # How many pieces a worker takes at once. One owner gets half of them at most.
+    slots: int = 400
+
+
+def key_of(row_id: UUID, attempt: object) -> str:
+    return f"{row_id}/{attempt}"
+
+
+def id_in(key: str) -> UUID:
+    return UUID(key.partition("/")[0])
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 import asyncio
 import functools
 import select
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
 from asgiref.sync import sync_to_async
@@ -43,6 +45,17 @@ def _server_has_spoken() -> bool:
 
 
 _shared: DatabaseThreads | None = None
+_share: ContextVar[asyncio.Semaphore | None] = ContextVar("share", default=None)
+
+
+@contextmanager
+def limited_to(share: asyncio.Semaphore) -> Iterator[None]:
+    """Tasks begun here queue for this share of the threads, and so not in front of others."""
+    token = _share.set(share)
+    try:
+        yield
+    finally:
+        _share.reset(token)
 
 
 def start_database_threads() -> None:
@@ -56,4 +69,5 @@ async def in_database(
 ) -> Result:
     if _shared is None:
         return await sync_to_async(work)(*args, **kwargs)
-    return await _shared.run(functools.partial(work, *args, **kwargs))
+    async with _share.get() or nullcontext():
+        return await _shared.run(functools.partial(work, *args, **kwargs))

@@ -1,6 +1,9 @@
 """Routing new tasks, calling back, and finalising traces."""
 
-from core.jobs import DUE_AT_ONCE, Job
+from django.db.models import QuerySet
+
+from core.jobs import Job, id_in
+from core.transactions import atomically
 from engine.runs import callbacks
 from engine.tasks import route_task
 from engine.traces import finalising
@@ -8,9 +11,18 @@ from inbox.models import Task
 from inbox.operations.tasks import ROUTE_JOB
 
 
-def _unrouted() -> list[str]:
-    tasks = Task.objects.filter(unrouted_since__isnull=False).order_by("unrouted_since")
-    return [str(task_id) for task_id in tasks.values_list("id", flat=True)[:DUE_AT_ONCE]]
+def _unrouted() -> QuerySet[Task]:
+    return Task.objects.filter(unrouted_since__isnull=False).order_by("unrouted_since")
 
 
-JOBS = (Job(ROUTE_JOB, _unrouted, route_task), *callbacks.JOBS, *finalising.JOBS)
+@atomically
+def _route(*keys: str) -> None:
+    for key in keys:
+        route_task(str(id_in(key)))
+
+
+JOBS = (
+    Job(ROUTE_JOB, _unrouted, _route, "unrouted_tasks", since="unrouted_since", rows_in_piece=10),
+    *callbacks.JOBS,
+    *finalising.JOBS,
+)

@@ -1,18 +1,17 @@
 """`max-runs-per-hour`: a run that would pass its workflow's limit waits its turn."""
 
-from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 
 from core.transactions import atomically
 from runner.failure import RunFailure
-from workflows.models import Execution, Origin, Run, Workflow
+from workflows.models import Execution, Lane, Origin, Run
 from workflows.operations.runs import add_note, locked_by_execution, queue_run
+from workflows.queries.hourly_limits import HOUR, admitted_lately, awaiting_admission
 from workflows.queries.releases import definition_of
 
-HOUR = timedelta(hours=1)
 WAITING_NOTE = "Waiting its turn: its workflow has reached max-runs-per-hour."
 
 
@@ -20,8 +19,12 @@ def admit(run: Run) -> bool:
     """Count a locked run towards the limit, or queue it for when its turn should come."""
     workflow = run.workflow.locked()
     limit = _limit_of(run)
-    recent = _admitted_lately(workflow)
-    if recent.count() < limit:
+    recent = admitted_lately(workflow)
+    is_attended = run.execution.lane == Lane.ATTENDED
+    room = limit - recent.count()
+    # Room is kept for the runs that somebody waits for.
+    first = 0 if is_attended else awaiting_admission(workflow, Lane.ATTENDED).count()
+    if room > first:
         notes = [note for note in run.notes if note != WAITING_NOTE]
         if notes != run.notes:
             run.change(notes=notes)
@@ -32,13 +35,17 @@ def admit(run: Run) -> bool:
             f"{workflow.code} has reached its max-runs-per-hour of {limit}. "
             "Try again later, or raise the limit."
         )
-    # A run that has waited already keeps its place at the front.
-    ahead = 0 if WAITING_NOTE in run.notes else _waiting().filter(workflow=workflow).count()
+    waiting = _waiting().filter(workflow=workflow)
+    if WAITING_NOTE in run.notes:  # It has waited already, and keeps its place at the front.
+        ahead = first
+    else:
+        ahead = max(first, (waiting.filter(lane=Lane.ATTENDED) if is_attended else waiting).count())
     hours, place = divmod(ahead, limit)
-    replaced = recent.order_by("-admitted_at").values_list("admitted_at")[limit - 1 - place][0]
+    turns = recent.order_by("-admitted_at").values_list("admitted_at", flat=True)
+    replaced = next(iter(turns[limit - 1 - place : limit - place]), None)
     add_note(run, WAITING_NOTE)
     run.change(started_at=None)
-    queue_run(run, at=(replaced or timezone.now()) + HOUR * (hours + 1))
+    queue_run(run, at=(replaced or timezone.now() - HOUR) + HOUR * (hours + 1))
     return False
 
 
@@ -50,11 +57,14 @@ def bring_turns_forward() -> None:
 
 @atomically
 def _fill_room(workflow_id: UUID) -> None:
-    queue = locked_by_execution(workflow=workflow_id, ready_at__gt=timezone.now()).order_by(
-        "created_at"
+    waiting = locked_by_execution(
+        workflow=workflow_id, ready_at__gt=timezone.now(), admitted_at=None
+    )
+    queue = waiting.order_by(
+        Case(When(execution__lane=Lane.ATTENDED, then=0), default=1), "created_at"
     )
     if first := queue.first():
-        room = _limit_of(first) - _admitted_lately(first.workflow).count()
+        room = _limit_of(first) - admitted_lately(first.workflow).count()
         for run in queue[: max(room, 0)]:
             queue_run(run)
 
@@ -66,9 +76,5 @@ def _limit_of(run: Run) -> int:
     return (live or definition_of(run.release_id).workflows[code]).max_runs_per_hour
 
 
-def _admitted_lately(workflow: Workflow) -> QuerySet[Execution]:
-    return Execution.objects.filter(workflow=workflow, admitted_at__gt=timezone.now() - HOUR)
-
-
 def _waiting() -> QuerySet[Execution]:
-    return Execution.objects.filter(ready_at__gt=timezone.now())
+    return Execution.objects.filter(ready_at__gt=timezone.now(), admitted_at=None)

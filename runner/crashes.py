@@ -17,13 +17,16 @@ SUSPECTS_AT_ONCE = {2: 16, 3: 1, 4: 1}
 _SUSPECTED = Q(crashes__in=list(SUSPECTS_AT_ONCE))
 
 
-def executions_whose_turn_it_is() -> QuerySet[Execution]:
-    """The ready runs, less the suspects that must wait for others to be cleared."""
+def executions_whose_turn_it_is(lane: str) -> QuerySet[Execution]:
+    """The lane's ready runs, less the suspects that must wait for others to be cleared."""
+    ready = ready_executions().filter(lane=lane)
     queue = (
         ready_executions().filter(_SUSPECTED).order_by("crashes", "pk").values_list("pk", "crashes")
     )
     # Read first: a run that is claimed between the two queries then counts twice, not never.
     waiting = list(queue[: max(SUSPECTS_AT_ONCE.values())])
+    if not waiting:
+        return ready.filter(~_SUSPECTED)
     held = Execution.objects.filter(_SUSPECTED, worker__isnull=False)
     company = list(held.values_list("crashes", flat=True))
     admitted = []
@@ -31,7 +34,7 @@ def executions_whose_turn_it_is() -> QuerySet[Execution]:
         company.append(crashes)
         if len(company) <= SUSPECTS_AT_ONCE[max(company)]:
             admitted.append(run_id)
-    return ready_executions().filter(~_SUSPECTED | Q(pk__in=admitted))
+    return ready.filter(~_SUSPECTED | Q(pk__in=admitted))
 
 
 def refuse_if_deadly(claim: Claim) -> None:

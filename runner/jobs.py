@@ -3,12 +3,13 @@
 import logging
 import traceback
 from contextlib import suppress
+from functools import partial
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
 
 from core.errors import SignalboxError
-from core.jobs import DUE_AT_ONCE, Job, Sweep, worker_name
+from core.jobs import Job, Sweep, worker_name
 from core.threads import in_database
 from core.transactions import atomically
 from engine.runs.finishing import finish_run
@@ -18,26 +19,13 @@ from runner.crashes import executions_whose_turn_it_is, refuse_if_deadly
 from runner.failure import RunFailure
 from runner.loop import advance
 from runner.session import Session
-from workflows.operations.runs import (
-    ADVANCE_JOB,
-    Claim,
-    ClaimLost,
-    claim_run,
-    hold,
-    ready_executions,
-)
+from workflows.models import Lane
+from workflows.operations.runs import Claim, ClaimLost, advance_job, claim_run, hold
 
 ERROR_CHARACTERS = 4_000
+SLOTS = {Lane.ATTENDED: 400, Lane.BACKGROUND: 400, Lane.EVAL: 100}
 
 logger = logging.getLogger(__name__)
-
-
-def _due() -> list[str]:
-    columns = ("run", "attempt", "crashes")
-    ready = ready_executions().values_list(*columns)[:DUE_AT_ONCE]
-    if any(crashes for _, _, crashes in ready):
-        ready = executions_whose_turn_it_is().values_list(*columns)[:DUE_AT_ONCE]
-    return [f"{run_id}/{attempt}" for run_id, attempt, _ in ready]
 
 
 async def _perform(key: str) -> None:
@@ -72,7 +60,19 @@ def _fail(claim: Claim, reason: str) -> None:
     finish_run(hold(claim), error=reason)
 
 
-JOBS = (Job(ADVANCE_JOB, _due, _perform),)
+JOBS = tuple(
+    Job(
+        advance_job(lane),
+        partial(executions_whose_turn_it_is, lane),
+        _perform,
+        f"{lane}_runs",
+        since="ready_at",
+        attempt="attempt",
+        owner="workflow__brain",
+        slots=slots,
+    )
+    for lane, slots in SLOTS.items()
+)
 SWEEPS = (
     Sweep("bring turns forward", 15, bring_turns_forward),
     Sweep("close idle chats", 10, close_idle_chats),

@@ -4,10 +4,13 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 from core import wakeups
 from core.jobs import Job
 from core.threads import DatabaseThreads
+from worker.pieces import Piece, pieces_due
+from worker.slots import Slots
 
 LOOK_EVERY_SECONDS = 1.0
 OFFER_AGAIN_SECONDS = 2.0
@@ -29,22 +32,26 @@ class Dispatcher:
                 if message := await heard.next(timeout=60):
                     self.hint(message.payload)
 
+    def note_room(self, ended: Piece) -> None:
+        """What the piece left undone can be offered again at once."""
+        for key in ended.keys[1:]:
+            self._offered[ended.job.name].pop(key, None)
+        self.hint(ended.job.name)
+
     async def dispatch(
-        self,
-        job: Job,
-        has_room: Callable[[Job], bool],
-        offer: Callable[[str, str], Awaitable[None]],
+        self, job: Job, slots: Slots, offer: Callable[[Piece], Awaitable[None]]
     ) -> None:
         """Offer what is due, as far as there is room, then wait for a reason to look again."""
         hint = self._hints[job.name]
         hint.clear()
-        if has_room(job):
-            offered = self._recently_offered(job)
-            for key in await self._threads.run(lambda: list(job.due())):
-                if key not in offered and has_room(job):
-                    await offer(job.name, key)
-                    offered[key] = time.monotonic()
-                    hint.set()  # `due` gives a slice, so there may be more behind these
+        offered, full = self._recently_offered(job), slots.full_owners()
+        look = partial(pieces_due, job, but_for_owners=full, but_for_keys=set(offered))
+        for piece in await self._threads.run(look):
+            if slots.has_room_for(piece.owner):
+                offered.update(dict.fromkeys(piece.keys, time.monotonic()))
+                await offer(piece)
+                await asyncio.sleep(0)  # for it to take its slot
+                hint.set()  # there may be more behind these
         with suppress(TimeoutError):
             async with asyncio.timeout(LOOK_EVERY_SECONDS):
                 await hint.wait()

@@ -1,16 +1,19 @@
 """How the whole instance is doing, across every organisation. Counts and ages, never content."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 
 from feed.models import DECISION_KINDS, AttentionClass, Item, ItemStatus
+from worker.catalogue import JOBS
 from worker.heartbeats import live_workers
 from worker.models import Heartbeat
-from workflows.models import Execution
+from worker.setbacks import set_aside
+from workflows.models import Execution, SkippedEvals
 from workflows.operations.runs import ready_executions
+from workflows.queries.evals import evals_skipped
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,28 @@ class Gauge:
     value: float
 
 
+@dataclass(frozen=True)
+class Backlog:
+    count: int
+    oldest_seconds: float
+
+
+def backlogs() -> dict[str, Backlog]:
+    """What is due and not yet done, for each job."""
+    found = {}
+    for job in JOBS:
+        due = job.due().aggregate(count=Count("*"), oldest=Min(job.since))
+        found[job.backlog] = Backlog(due["count"], round(_age(due["oldest"]), 1))
+    return found
+
+
 def gauges() -> list[Gauge]:
     queue = ready_executions().aggregate(count=Count("*"), oldest=Min("ready_at"))
     asking = Item.objects.filter(status=ItemStatus.OPEN, kind__in=DECISION_KINDS).exclude(
         attention_class=AttentionClass.REPAIR
     )
     decisions = asking.aggregate(count=Count("*"), oldest=Min("created_at"))
+    later = Execution.objects.filter(ready_at__gt=timezone.now())
     last_beat = Heartbeat.objects.aggregate(at=Max("beat_at"))["at"]
     return [
         Gauge("queue_depth", "Runs that are ready and wait for a worker.", queue["count"]),
@@ -33,8 +52,19 @@ def gauges() -> list[Gauge]:
         Gauge(
             "runs_waiting_their_turn",
             "Runs held back by max-runs-per-hour.",
-            Execution.objects.filter(ready_at__gt=timezone.now()).count(),
+            later.filter(admitted_at=None).count(),
         ),
+        Gauge(
+            "runs_waiting_to_retry",
+            "Runs that wait for a model's provider to recover.",
+            later.exclude(admitted_at=None).count(),
+        ),
+        Gauge(
+            "evals_skipped",
+            "Automatic evals skipped in the last day, because their backlog was full.",
+            evals_skipped(SkippedEvals.objects.all(), within=timedelta(days=1)),
+        ),
+        Gauge("work_set_aside", "Rows whose background work keeps failing.", set_aside().count()),
         Gauge(
             "runs_in_progress",
             "Runs that a worker holds.",

@@ -10,6 +10,8 @@ from dbos import DBOS, DBOSConfig, SetWorkflowID
 from django.db import connection
 from sqlalchemy import URL
 
+from worker.pieces import Piece
+
 # Pinned, or a worker started after an upgrade would ignore the jobs of the one before it.
 APPLICATION_VERSION = "1"
 TIDY_AT_ONCE = 20_000
@@ -18,14 +20,18 @@ TIDY_AT_ONCE = 20_000
 class Queue:
     """DBOS is a singleton, so a process has one of these at a time."""
 
-    def __init__(self, worker: str, perform: Callable[[str, str], Awaitable[None]]) -> None:
+    def __init__(
+        self, worker: str, perform: Callable[[str, str, tuple[str, ...]], Awaitable[None]]
+    ) -> None:
         @DBOS.workflow(name="job", max_recovery_attempts=None)
-        async def job(name: str, key: str) -> None:
-            self._running.add(_id_of(name, key))
+        async def job(name: str, owner: str, *keys: str) -> None:
+            if not keys:  # an earlier release began it, and what it was for is still due
+                return
+            self._running.add(_id_of(name, keys))
             try:
-                await perform(name, key)
+                await perform(name, owner, keys)
             finally:
-                self._running.discard(_id_of(name, key))
+                self._running.discard(_id_of(name, keys))
 
         self._job = job
         self._worker = worker
@@ -42,14 +48,13 @@ class Queue:
     def close(self) -> None:
         DBOS.destroy(destroy_registry=True)
 
-    async def offer(self, name: str, key: str) -> None:
-        """Start the job here, unless some worker has it or has just finished it.
+    async def offer(self, piece: Piece) -> None:
+        """Start the piece here, unless some worker has it or has just finished it.
 
-        Starting it directly, rather than through a polled DBOS queue, is quicker and costs an idle
-        worker nothing. The backlog stays in our own tables.
+        The backlog stays in our own tables: docs/architecture.md says why it is not in DBOS's.
         """
-        with SetWorkflowID(_id_of(name, key)):
-            await DBOS.start_workflow_async(self._job, name, key)
+        with SetWorkflowID(_id_of(piece.job.name, piece.keys)):
+            await DBOS.start_workflow_async(self._job, piece.job.name, piece.owner, *piece.keys)
 
     def recover_jobs_of(self, worker: str) -> None:
         DBOS.recover_workflows([worker])
@@ -69,8 +74,8 @@ class Queue:
         self.busy_workers = {worker for worker in pending.values() if worker}
 
 
-def _id_of(name: str, key: str) -> str:
-    return f"{name}:{key}"
+def _id_of(name: str, keys: tuple[str, ...]) -> str:
+    return f"{name}:{keys[0]}"
 
 
 def _configuration(worker: str) -> DBOSConfig:

@@ -36,7 +36,7 @@ class Service:
         self._sweeping = DatabaseThreads("sweep", 2)
         self._monitor = Monitor(self.name)
         self._dispatcher = Dispatcher(catalogue.JOBS, self._control)
-        self._executor = Executor(self.name, catalogue.JOBS, on_room=self._dispatcher.hint)
+        self._executor = Executor(self.name, catalogue.JOBS, on_room=self._dispatcher.note_room)
         self._queue = Queue(self.name, self._executor.perform)
 
     async def serve(self, stopping: Future[None]) -> None:
@@ -53,11 +53,11 @@ class Service:
         logger.info("Worker stopped", extra={"worker": self.name})
 
     def _duties(self) -> list[Callable[[], Awaitable[None]]]:
-        dispatch, has_room = self._dispatcher.dispatch, self._executor.has_room_for
+        dispatch, slots = self._dispatcher.dispatch, self._executor.slots
         return [
             self._dispatcher.listen,
             self._recover,
-            *(partial(dispatch, job, has_room, self._queue.offer) for job in catalogue.JOBS),
+            *(partial(dispatch, job, slots[job.name], self._queue.offer) for job in catalogue.JOBS),
             *(partial(self._sweep, sweep) for sweep in catalogue.SWEEPS),
         ]
 

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -20,6 +21,7 @@ from grading.scale import band_of
 from inbox.models import Entry
 from workflows.days import span_of_days
 from workflows.models import BrainFile, Release, Workflow
+from workflows.queries.evals import evals_skipped
 from workflows.queries.releases import definition_of
 
 _RANGES = {7: "7 days", 30: "30 days", 60: "60 days", 90: "90 days", 365: "1 year"}
@@ -73,6 +75,8 @@ class Overview(WorkflowTab):
                 "runs_unattended": spec.runs_unattended(self.brain.learning_mode),
                 "grades_unattended": spec.grades_unattended(self.brain.learning_mode),
             }
+        if spec and spec.is_eval:
+            context["skipped"] = evals_skipped(workflow.skipped.all(), within=timedelta(days=7))
         return context
 
 

@@ -11,7 +11,7 @@ from accounts.models import Record
 from core.errors import Conflict, not_one_of
 from core.transactions import atomically
 from engine.feed.answering import answer_run, lock_question
-from engine.feed.retrying import retry_run, retry_runs_of
+from engine.feed.retrying import keep_open_for_the_rest, retry_run, retry_runs_of
 from engine.releases.rollbacks import roll_back_release
 from feed.models import Item, ItemKind
 from feed.operations.rows import keep_receipt, resolve
@@ -22,7 +22,7 @@ from workflows.models import Release, Run
 
 @atomically
 def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> Item:
-    """The item, resolved, with the receipt in its payload."""
+    """The item, with the receipt in its payload. It is resolved unless failures are left on it."""
     item = find_item(actor=actor, item_id=item_id)
     _require_offered(item, action)
     actor = actor.within(item.brain)
@@ -47,11 +47,15 @@ def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> It
     else:
         produced = _roll_back_from(actor=actor, item=item)
 
+    if item.kind == ItemKind.FAILED_RUN and (left := keep_open_for_the_rest(item, action=action)):
+        produced = {**produced, "left": left}
+
     receipt = _receipt(actor, item, action, run) | produced
     subject: Record = (task_behind(run) or run) if run else item
     record_event(actor=actor, subject=subject, verb="inbox_acted", **receipt)
     item.refresh_from_db()
-    resolve([item], actor=actor, action=action)
+    if "left" not in produced:
+        resolve([item], actor=actor, action=action)
     keep_receipt(item, receipt)
     return find_item(actor=actor, item_id=item.id)
 

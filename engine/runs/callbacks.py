@@ -4,7 +4,6 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import timedelta
-from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -15,7 +14,7 @@ from accounts.permissions import Permission
 from core.addresses import Unreachable, UnsafeAddress, check_address
 from core.encryption import decrypt
 from core.errors import SignalboxError
-from core.jobs import DUE_AT_ONCE, Job
+from core.jobs import Job, id_in
 from core.outbound import send
 from core.threads import in_database
 from core.transactions import atomically
@@ -69,13 +68,8 @@ def _due_runs() -> QuerySet[Run]:
     return due.order_by("execution__callback_due_at")
 
 
-def _due() -> list[str]:
-    due = _due_runs().values_list("id", "execution__callback_attempts")[:DUE_AT_ONCE]
-    return [f"{run_id}/{attempts}" for run_id, attempts in due]
-
-
 async def _perform(key: str) -> None:
-    run_id = UUID(key.partition("/")[0])
+    run_id = id_in(key)
     run = await in_database(
         _due_runs().select_related("brain", "execution").filter(id=run_id).first
     )
@@ -114,4 +108,6 @@ def _record_attempt(run: Run, problem: SignalboxError | None) -> None:
     run.execution.change(callback_attempts=tries + 1, callback_due_at=retry_at)
 
 
-JOBS = (Job(CALLBACK_JOB, _due, _perform),)
+JOBS = (
+    Job(CALLBACK_JOB, _due_runs, _perform, "unsent_callbacks", since="execution__callback_due_at"),
+)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.events import new_event, store_event
+from accounts.models import ActorKind
 from accounts.permissions import Permission
 from core import limits
 from core.encryption import encrypt
@@ -16,8 +17,8 @@ from core.text import checked_text
 from core.transactions import atomically
 from core.wakeups import announce
 from grading.tallies import as_counted, retally
-from workflows.models import Execution, Origin, Run, Workflow
-from workflows.operations.runs import ADVANCE_JOB
+from workflows.models import Execution, Lane, Origin, Run, Workflow
+from workflows.operations.runs import advance_job
 from workflows.queries.releases import definition_of
 from workflows.queries.workflows import find_workflow
 
@@ -34,6 +35,7 @@ def request_run(
     callback_url: str = "",
     caller_jwt: str = "",
     origin: Origin = Origin.API,
+    lane: Lane | None = None,
 ) -> Run:
     """Start a RUNNABLE workflow for a caller. The other types have their own ways in."""
     actor.require(Permission.RUN)
@@ -52,6 +54,7 @@ def request_run(
         workflow=workflow,
         release_id=actor.own_brain.release_id,
         origin=origin,
+        lane=lane,
         input=checked_text(message, field="input_message", limit=limits.TEXT_CHARACTERS),
         variables=dict(variables or {}),
         caused_by=list(actor.cause.trees),
@@ -67,6 +70,7 @@ def start_run(
     workflow: Workflow,
     release_id: UUID | None,
     origin: Origin,
+    lane: Lane | None = None,
     callback_url: str = "",
     encrypted_caller_jwt: str = "",
     **values: Any,
@@ -89,6 +93,7 @@ def start_run(
     execution = Execution(
         run=run,
         workflow=workflow,
+        lane=lane or _usual_lane(actor, run),
         ready_at=timezone.now(),
         callback_url=callback_url,
         encrypted_caller_jwt=encrypted_caller_jwt,
@@ -96,8 +101,16 @@ def start_run(
     event = new_event(actor=actor, subject=run, verb="started", workflow=workflow.code)
     store_event(event, run, execution)
     retally(workflow.brain, added=[as_counted(run)])
-    announce("work", ADVANCE_JOB)
+    announce("work", advance_job(execution.lane))
     return run
+
+
+def _usual_lane(actor: Actor, run: Run) -> str:
+    if run.origin == Origin.TOOL and run.parent:
+        return run.parent.execution.lane
+    was_approved = run.origin == Origin.TASK and actor.kind == ActorKind.KEY
+    is_awaited = actor.is_person or was_approved or run.origin in (Origin.CHAT, Origin.TOOL)
+    return Lane.ATTENDED if is_awaited else Lane.BACKGROUND
 
 
 def called_by(parent: Run) -> dict[str, Any]:

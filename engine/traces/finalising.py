@@ -1,8 +1,10 @@
 """What follows once a trace has gone quiet: evals or a failure item, each at most once."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,7 +15,7 @@ from accounts.events import new_event, store_events
 from accounts.models import Brain
 from approvals.models import ApprovalRequest, RequestStatus
 from core.bulk import insert_all
-from core.jobs import Job
+from core.jobs import Job, id_in
 from core.transactions import atomically
 from engine.runs.finishing import follow_up
 from engine.traces.runs import end, locked_runs, note_versions, save_runs
@@ -29,48 +31,61 @@ QUIET = timedelta(seconds=6)
 WAIT_FOR_ROOT = timedelta(minutes=5)
 WAIT_FOR_GENAI = timedelta(days=7)
 LOOK_AGAIN = timedelta(minutes=1)
-TRACES_AT_ONCE = 200
+# A piece ends at whichever comes first.
+TRACES_AT_ONCE = 25
+SPANS_AT_ONCE = 1_000
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What is slow to work out about a trace, and so is done before any lock is taken."""
+
+    received_at: datetime
+    outline: Outline
+    cost: Decimal | None
 
 
 def _due() -> QuerySet[Trace]:
     return Trace.objects.filter(finalise_at__lte=timezone.now()).order_by("finalise_at")
 
 
-def _next_key() -> list[str]:
-    """One job finalises all that is due, so it is named after the trace that has waited longest."""
-    return [
-        f"{id} {at.isoformat()}" for id, at in _due().values_list("id", "finalise_at")[:1] if at
-    ]
-
-
-def finalise_traces(_key: str) -> None:
-    while _finalise_some():
-        pass
+def finalise_traces(*keys: str) -> None:
+    """Finalise the first of these traces of one brain, and as many more as make a small piece."""
+    ids = [id_in(key) for key in keys]
+    traces = sorted(_due().filter(id__in=ids), key=lambda trace: ids.index(trace.id))
+    cost_of = import_string("traces.prices.cost_of")
+    readings, spans = {}, 0
+    for trace in traces:
+        outline = Outline(stored_facts(trace.brain_id, [trace.trace_id])[trace.trace_id])
+        readings[trace.id] = _Reading(trace.received_at, outline, cost_of(outline))
+        spans += outline.span_count
+        if spans >= SPANS_AT_ONCE:
+            break
+    if readings:
+        _finalise_unchanged(Actor.system(traces[0].brain), readings)
 
 
 @atomically
-def _finalise_some() -> bool:
-    by_brain = defaultdict(list)
-    for trace in _due().select_for_update(skip_locked=True)[:TRACES_AT_ONCE]:
-        by_brain[trace.brain_id].append(trace)
-    for brain in Brain.objects.filter(id__in=by_brain):
-        _finalise(Actor.system(brain), by_brain[brain.id])
-    return bool(by_brain)
+def _finalise_unchanged(actor: Actor, readings: Mapping[UUID, _Reading]) -> None:
+    """A trace for which more has arrived since it was read will be due again."""
+    locked = _due().filter(id__in=readings).select_for_update(skip_locked=True)
+    if traces := [each for each in locked if each.received_at == readings[each.id].received_at]:
+        _finalise(actor, traces, readings)
 
 
-def _finalise(actor: Actor, traces: Sequence[Trace]) -> None:
+def _finalise(actor: Actor, traces: Sequence[Trace], readings: Mapping[UUID, _Reading]) -> None:
     brain, now = actor.own_brain, timezone.now()
     trace_ids = [trace.trace_id for trace in traces]
     # A score and its response that arrived at the same moment did not see each other.
     grade_from_scores(actor, place_scores(brain).union(trace_ids))
-    runs, facts = locked_runs(actor, trace_ids), stored_facts(brain.id, trace_ids)
+    runs = locked_runs(actor, trace_ids)
     pending = ApprovalRequest.objects.filter(
         brain=brain, trace_id__in=trace_ids, status=RequestStatus.PENDING
     )
     waiting = set(pending.values_list("trace_id", flat=True))
     final, abandoned = {}, []
     for trace in traces:
-        run, outline = runs.get(trace.trace_id), Outline(facts[trace.trace_id])
+        run, outline = runs.get(trace.trace_id), readings[trace.id].outline
         if run and not outline.span_count:
             trace.finalise_at = None  # a score has come for a run whose transcript was removed
             continue
@@ -82,7 +97,7 @@ def _finalise(actor: Actor, traces: Sequence[Trace]) -> None:
         if trace.finalise_at:
             continue
         if run:
-            final[trace] = run, outline
+            final[trace] = run, readings[trace.id]
         else:
             abandoned.append(trace.trace_id)
     _finish(actor, final)
@@ -102,25 +117,24 @@ def _wait_until(trace: Trace, run: Run | None, outline: Outline, now: datetime) 
     return patience if patience > now else None
 
 
-def _finish(actor: Actor, final: dict[Trace, tuple[Run, Outline]]) -> None:
+def _finish(actor: Actor, final: dict[Trace, tuple[Run, _Reading]]) -> None:
     if not final:
         return
     brain = actor.own_brain
     batches = batches_of(brain.id, [trace.trace_id for trace in final])
     logged = set(batches.filter(facts=pack_facts([])).values_list("trace_id", flat=True))
-    cost_of = import_string("traces.prices.cost_of")
     changed = []
-    for run, outline in final.values():
-        run.brain, cost = brain, cost_of(outline)
-        if cost != run.cost or not run.is_finished or run.trace_id in logged:
-            run.cost = cost
-            end(run, outline)
+    for run, reading in final.values():
+        run.brain = brain
+        if reading.cost != run.cost or not run.is_finished or run.trace_id in logged:
+            run.cost = reading.cost
+            end(run, reading.outline)
             changed.append(run)
         if run.trace_id in logged:
             _quote_logged_messages(run)
     save_runs(changed)
     note_versions(changed)
-    followed = [run for trace, (run, outline) in final.items() if _is_news(trace, run, outline)]
+    followed = [run for trace, (run, read) in final.items() if _is_news(trace, run, read.outline)]
     store_events([new_event(actor=actor, subject=run, verb=run.status.lower()) for run in followed])
     for run in followed:
         follow_up(run)
@@ -155,4 +169,13 @@ def _discard(brain: Brain, trace_ids: Sequence[str]) -> None:
         model.objects.filter(brain=brain, trace_id__in=trace_ids).delete()
 
 
-JOBS = (Job("finalise traces", _next_key, finalise_traces),)
+JOBS = (
+    Job(
+        "finalise traces",
+        _due,
+        finalise_traces,
+        "unsettled_traces",
+        since="finalise_at",
+        rows_in_piece=TRACES_AT_ONCE,
+    ),
+)

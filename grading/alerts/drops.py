@@ -2,6 +2,9 @@
 
 from uuid import UUID
 
+from django.db.models import QuerySet
+
+from core.jobs import id_in
 from core.transactions import atomically
 from feed.models import Action, Priority
 from grading.alerts.raising import raise_alert
@@ -11,7 +14,6 @@ from grading.regressions import Drop, find_drop, suspect_of
 from workflows.models import Workflow, WorkflowChange
 from workflows.queries.files import changes_in
 
-GRADES_AT_ONCE = 5_000
 ROLL_BACK = Action(
     id="roll_back",
     label="Roll back",
@@ -20,15 +22,13 @@ ROLL_BACK = Action(
 )
 
 
-def next_watch_key() -> list[str]:
-    """One job looks at all new grades, so it is named after the oldest."""
-    unwatched = Grade.objects.filter(watched=False).order_by("id")
-    return [str(grade_id) for grade_id in unwatched.values_list("id", flat=True)[:1]]
+def unwatched_grades() -> QuerySet[Grade]:
+    return Grade.objects.filter(watched=False).order_by("id")
 
 
-def watch_grades(_key: str) -> None:
-    unwatched = Grade.objects.filter(watched=False).order_by("id")
-    workflow_of = dict(unwatched.values_list("id", "run__workflow")[:GRADES_AT_ONCE])
+def watch_grades(*keys: str) -> None:
+    grades = Grade.objects.filter(id__in=[id_in(key) for key in keys])
+    workflow_of = dict(grades.values_list("id", "run__workflow"))
     for workflow_id in set(workflow_of.values()):
         _look_for_drop(workflow_id)
     # Marked last, so that a crash repeats the look rather than skipping it.

@@ -5,6 +5,8 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from feed.models import Item
+from inbox.models import Task
+from tests.support.otlp import Trace, finalise, send_spans
 from tests.support.tenants import workflow
 from worker.heartbeats import beat
 from worker.models import Heartbeat
@@ -19,7 +21,11 @@ def scrape(client, settings):
     def read():
         response = client.get("/metrics", headers={"Authorization": "Bearer for-prometheus"})
         families = text_string_to_metric_families(response.text)
-        return {each.name.removeprefix("signalbox_"): each.samples[0].value for each in families}
+        return {
+            " ".join([each.name.removeprefix("signalbox_"), *each.labels.values()]): each.value
+            for family in families
+            for each in family.samples
+        }
 
     return read
 
@@ -58,3 +64,24 @@ def test_metrics_follow_the_queue_the_decisions_and_the_workers(scrape, api, dep
     assert gauges["worker_heartbeat_age_seconds"] < float("inf")
     work()
     assert scrape()["queue_depth"] == 0
+
+
+def test_each_backlog_is_shown_with_its_age_and_readiness_names_the_late_ones_unasked(
+    scrape, client, api, deploy, work
+):
+    deploy(workflow("WF", type="TRIGGERED", trigger="inbox:NOTE"))
+    api.post("/inbox", {"title": "A note", "body": "Read it.", "routingType": "NOTE"})
+    Task.objects.update(unrouted_since=timezone.now() + timedelta(hours=1))  # so not yet late
+    send_spans(api, Trace().agent(), Trace().agent())
+    finalise(lambda: None, after=timedelta(minutes=10))
+
+    gauges, late = scrape(), client.get("/readyz").json()["backlogs"]
+    every = client.get("/readyz?verbose").json()["backlogs"]
+
+    assert (gauges["backlog unsettled_traces"], gauges["backlog unrouted_tasks"]) == (2, 1)
+    assert gauges["backlog_age_seconds unsettled_traces"] > 500
+    assert list(late) == ["unsettled_traces"]
+    assert late["unsettled_traces"]["oldest_seconds"] > 500
+    assert (every["unrouted_tasks"]["count"], every["eval_runs"]["count"]) == (1, 0)
+    work()
+    assert "backlogs" not in client.get("/readyz").json()

@@ -118,3 +118,23 @@ def test_retry_all_passes_over_a_task_that_was_already_retried(manager, owner, w
 
     assert acted.json()["receipt"]["retried"] == 1
     assert Task.objects.exclude(retry_of=None).count() == 2
+
+
+def test_a_card_stays_open_until_every_failure_on_it_has_been_retried(
+    api, deploy, manager, work, monkeypatch
+):
+    for module in ("feed.operations.items", "engine.feed.retrying"):
+        monkeypatch.setattr(f"{module}.SOURCES_KEPT", 2)
+    deploy(workflow("WF", model=OPENAI))
+    for message in "abcdef":
+        start(api, inputMessage=message)
+    work()
+    item = manager.only()["id"]
+
+    actions = ("retry", "retry_all", "retry_all", "retry")
+    answers = [manager.act(item, action).json() for action in actions]
+
+    assert [each["receipt"].get("left") for each in answers] == [5, 3, 1, None]
+    assert [each["state"] == "resolved" for each in answers] == [False, False, False, True]
+    again = Run.objects.filter(status="Queued").values_list("input", flat=True)
+    assert sorted(again) == list("abcdef")

@@ -145,6 +145,19 @@ def test_only_grades_that_were_due_count_as_missing(brain, deploy, judge, grades
     assert Item.objects.exists() == is_stalled
 
 
+def test_a_judge_that_skips_runs_at_its_hourly_limit_has_not_stalled(api, brain, deploy):
+    automatic = {"trigger": "workflowrun:complete", "trigger_mode": "automatic"}
+    deploy(workflow("JUDGE", **automatic), learning_mode="high")
+    Workflow.objects.update(created_at=days_ago(3))
+    api.post("/runs", {"workflowCode": "other"})
+    Workflow.objects.get(code="JUDGE").skipped.create(hour=days_ago(1), count=9)
+    graded_runs(brain, "agent", ([70] + [None] * 9) * 30, start=days_ago(1))
+
+    sweep("watch for stalled grading")
+
+    assert not Item.objects.exists()
+
+
 def test_a_drop_that_only_undoes_an_improvement_is_caught_and_measured_from_it(api, brain, work):
     graded_runs(brain, "agent", around(60, 400) + around(80, 60, seed=3), start=days_ago(2))
     work()

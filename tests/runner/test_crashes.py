@@ -6,14 +6,14 @@ from uuid import UUID
 import pytest
 from asgiref.sync import async_to_sync
 
-from core.jobs import working_as
+from core.jobs import key_of, working_as
 from runner.crashes import MOST_CRASHES
 from runner.jobs import JOBS
 from tests.support.runs import start
 from worker.recovery import recover_from_dead_workers, release_abandoned_runs
 from workflows.operations.runs import add_step, claim_run, hold
 
-(ADVANCE,) = JOBS
+ADVANCE = next(job for job in JOBS if job.backlog == "background_runs")
 
 
 @pytest.fixture(autouse=True)
@@ -21,8 +21,12 @@ def _deployed(agent):
     agent(model="none")
 
 
+def due():
+    return [key_of(*row) for row in ADVANCE.due().values_list("pk", "attempt")]
+
+
 def take_what_is_due():
-    keys = (key.split("/") for key in ADVANCE.due())
+    keys = (key.split("/") for key in due())
     return [claim_run(UUID(run), attempt=int(n), worker="doomed#1") for run, n in keys]
 
 
@@ -39,8 +43,8 @@ def test_the_run_that_kills_its_workers_fails_and_those_lost_with_it_complete(ap
     deadly, *innocent = (start(api) for _ in range(20))
 
     for _ in range(MOST_CRASHES):
-        while not any(key.startswith(str(deadly.id)) for key in ADVANCE.due()):
-            perform(ADVANCE.due()[0])
+        while not any(key.startswith(str(deadly.id)) for key in due()):
+            perform(due()[0])
         take_what_is_due()
         bury_the_worker()
     work()
@@ -57,18 +61,18 @@ def test_suspects_are_resumed_ever_fewer_at_a_time_and_new_runs_do_not_wait_for_
     taken = []
     for _ in range(4):
         taken.append(len(take_what_is_due()))
-        assert ADVANCE.due() == []
+        assert due() == []
         bury_the_worker()
     taken.append(len(take_what_is_due()))
 
     assert taken == [17, 17, 16, 1, 1]
     newcomer = start(api)
-    assert ADVANCE.due() == [f"{newcomer.id}/0"]
+    assert due() == [f"{newcomer.id}/0"]
 
 
 def test_the_replayed_job_of_a_dead_worker_takes_nothing(api):
     run = start(api)
-    (old_key,) = ADVANCE.due()
+    (old_key,) = due()
     take_what_is_due()
     bury_the_worker()
 

@@ -9,10 +9,10 @@ from asgiref.sync import async_to_sync
 from core.jobs import working_as
 from core.threads import in_database
 from inbox.models import Entry
-from runner.jobs import JOBS
 from tests.support.declarations import tool
 from tests.support.runs import start, steps
 from tests.support.scripted_model import call, say
+from tests.support.work import due
 from workflows.operations.runs import release_runs_of
 
 
@@ -21,11 +21,10 @@ def lose_run_during(work):
     """Takes the run from its worker while a server holds its nth request, then lets it answer."""
 
     def lose(server, number, answer):
-        (job,) = JOBS
-        (key,) = job.due()
+        (piece,) = due("advance background run")
 
         async def frozen_worker():
-            performing = asyncio.create_task(job.perform(key))
+            performing = asyncio.create_task(piece.job.perform(*piece.keys))
             await asyncio.to_thread(server.wait_for_requests, number)
             await in_database(release_runs_of, "frozen")
             answer.set()

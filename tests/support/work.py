@@ -6,6 +6,7 @@ from asgiref.sync import async_to_sync
 
 from core.jobs import working_as
 from worker.catalogue import JOBS, SWEEPS
+from worker.pieces import pieces_due
 
 WORKER = "test-worker"
 MOST_ROUNDS = 200
@@ -16,13 +17,14 @@ def work(*extra_jobs):
     jobs = {job.name: job for job in (*JOBS, *extra_jobs)}.values()
     performed = set()
     for _ in range(MOST_ROUNDS):
-        due = [(job, key) for job in jobs for key in job.due()]
+        due = [piece for job in jobs for piece in pieces_due(job)]
         if not due:
             return len(performed)
-        for job, key in due:
-            assert (job.name, key) not in performed, f"{job.name} left {key} due"
-            performed.add((job.name, key))
-            _perform(job, key)
+        for piece in due:
+            name, key = piece.job.name, piece.keys[0]
+            assert (name, key) not in performed, f"{name} left {key} due"
+            performed.add((name, key))
+            perform(piece)
     raise AssertionError(f"Work was still due after {MOST_ROUNDS} rounds")
 
 
@@ -34,7 +36,12 @@ def sweep(*names):
             sweeps[name].perform()
 
 
-def _perform(job, key):
-    perform = async_to_sync(job.perform) if iscoroutinefunction(job.perform) else job.perform
+def due(name):
+    """The pieces of the named job that a worker would take next, in order."""
+    return pieces_due(next(job for job in JOBS if job.name == name))
+
+
+def perform(piece):
+    function = piece.job.perform
     with working_as(WORKER):
-        perform(key)
+        (async_to_sync(function) if iscoroutinefunction(function) else function)(*piece.keys)

@@ -1,4 +1,4 @@
-from workflows.models.executions import Awaited, Execution
+from workflows.models.executions import Awaited, Execution, Lane, SkippedEvals
 from workflows.models.files import BrainFile, FileVersion, Release, ReleaseCause, WorkflowChange
 from workflows.models.runs import (
     FINISHED_STATUSES,
@@ -23,11 +23,13 @@ __all__ = [
     "Execution",
     "FileVersion",
     "Headline",
+    "Lane",
     "Origin",
     "Release",
     "ReleaseCause",
     "Run",
     "RunStatus",
+    "SkippedEvals",
     "Step",
     "StepRole",
     "Workflow",

@@ -12,13 +12,22 @@ class Awaited(models.TextChoices):
     TASK = "task"
 
 
+class Lane(models.TextChoices):
+    """Each has its own share of a worker, so that a run never queues behind another lane's."""
+
+    ATTENDED = "attended"  # a chat, an approved task, or whatever else somebody waits for
+    BACKGROUND = "background"
+    EVAL = "eval"  # started automatically
+
+
 class Execution(BaseModel):
     """Where a run stands with the workers. The run's lock guards it: take that one first."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="execution")
     workflow = models.ForeignKey(Workflow, models.PROTECT, related_name="+", db_index=False)
 
-    # Set while the run waits for a worker, and later than now while it waits its turn.
+    lane = models.CharField(max_length=10, choices=Lane, default=Lane.BACKGROUND)
+    # Set while the run waits for a worker, and later than now while it waits its turn or to retry.
     ready_at = models.DateTimeField(null=True)
     worker = models.CharField(max_length=100, null=True)  # noqa: DJ001
     # Rises whenever the run changes hands, which voids the previous claim.
@@ -37,17 +46,32 @@ class Execution(BaseModel):
     callback_due_at = models.DateTimeField(null=True)
     callback_attempts = models.PositiveSmallIntegerField(default=0)
     encrypted_caller_jwt = models.TextField(blank=True)
+    # The feed item on which its failure waits to be retried. Not a foreign key: links point down.
+    failure_item_id = models.UUIDField(null=True)
 
     class Meta:
         indexes = [
             index_where_set("executions_ready", "ready_at"),
+            index_where_set("executions_ready_in_lane", "ready_at", "lane", "ready_at"),
             index_where_set("executions_of_worker", "worker"),
             index_where_set("executions_waiting", "waiting_id"),
             index_where_set("executions_expiring", "expires_at"),
             index_where_set("executions_admitted", "admitted_at", "workflow", "admitted_at"),
             index_where_set("executions_calling_back", "callback_due_at"),
+            index_where_set("executions_to_retry", "failure_item_id"),
         ]
 
     @property
     def is_parked(self) -> bool:
         return self.waiting_id is not None and self.ready_at is None and self.worker is None
+
+
+class SkippedEvals(BaseModel):
+    """How many runs an automatic eval passed over in one hour, because its backlog was full."""
+
+    workflow = models.ForeignKey(Workflow, models.PROTECT, related_name="skipped", db_index=False)
+    hour = models.DateTimeField()
+    count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workflow", "hour"], name="skipped_by_hour")]

@@ -13,7 +13,6 @@ from core.transactions import atomically
 from core.wakeups import announce
 from workflows.models import FINISHED_STATUSES, Awaited, Execution, Run, RunStatus, Step
 
-ADVANCE_JOB = "advance run"
 CALLBACK_JOB = "send callback"
 
 
@@ -26,6 +25,10 @@ class Claim:
 
 class ClaimLost(Exception):
     """The run was stopped or handed to another worker. Whoever held it must write no more."""
+
+
+def advance_job(lane: str) -> str:
+    return f"advance {lane} run"
 
 
 def ready_executions() -> QuerySet[Execution]:
@@ -99,7 +102,7 @@ def queue_run(run: Run, *, at: datetime | None = None) -> None:
     """Hand a locked run to whichever worker is free, now or at a later time."""
     run.change(status=RunStatus.QUEUED)
     let_go(run, ready_at=at or timezone.now())
-    announce("work", ADVANCE_JOB)
+    announce("work", advance_job(run.execution.lane))
 
 
 def end_run(run: Run, *, response: str = "", error: str = "", cancelled: bool = False) -> None:
@@ -142,11 +145,12 @@ def release_runs_of(worker: str, *, died: bool = False) -> int:
 
 def _requeue(locked: QuerySet[Run], **values: Any) -> int:
     unfinished = locked.exclude(status__in=FINISHED_STATUSES).order_by("id")
-    run_ids = list(unfinished.values_list("id", flat=True))
-    if run_ids:
+    lanes = dict(unfinished.values_list("id", "execution__lane"))
+    if run_ids := list(lanes):
         Run.objects.filter(id__in=run_ids).update(status=RunStatus.RUNNING)
         Execution.objects.filter(run__in=run_ids).update(
             worker=None, ready_at=timezone.now(), attempt=F("attempt") + 1, **values
         )
-        announce("work", ADVANCE_JOB)
+    for lane in set(lanes.values()):
+        announce("work", advance_job(lane))
     return len(run_ids)

@@ -1,10 +1,14 @@
 """Which workflows grade which runs."""
 
 import zlib
+from datetime import timedelta
+
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
 
 from accounts.models import Brain
 from brains import WorkflowSpec
-from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, Workflow
+from workflows.models import FINISHED_STATUSES, Origin, Run, RunStatus, SkippedEvals, Workflow
 from workflows.queries.releases import definition_of
 
 _GRADABLE_STATUSES = (*FINISHED_STATUSES, RunStatus.AWAITING_INPUT)
@@ -26,6 +30,12 @@ def automatic_evals_of(workflow: Workflow) -> list[WorkflowSpec]:
 def is_sampled(run: Run, spec: WorkflowSpec) -> bool:
     """The same answer each time it is asked about one run and one eval."""
     return zlib.crc32(f"{run.reference} {spec.code}".encode()) < spec.sample_rate * 2**32
+
+
+def evals_skipped(tallies: QuerySet[SkippedEvals], *, within: timedelta) -> int:
+    """They are counted by the hour, and every hour that reaches into this period counts."""
+    lately = tallies.filter(hour__gt=timezone.now() - within - timedelta(hours=1))
+    return int(lately.aggregate(total=Sum("count", default=0))["total"])
 
 
 def _evals_of(brain: Brain, code: str) -> list[WorkflowSpec]:
