@@ -1,7 +1,5 @@
-"""One turn of the model: asking it, through rate limits and outages, and storing its reply."""
+"""One turn of the model: asking it, and storing its reply."""
 
-import asyncio
-import random
 import re
 from dataclasses import replace
 from datetime import datetime
@@ -14,41 +12,30 @@ from core.transactions import atomically
 from runner.conversation import OUT_OF_TOKENS, RequestedCall
 from runner.failure import RunFailure
 from runner.providers.terms import OUT_OF_CONTEXT, ProviderTrouble, Question, Reply
+from runner.retries import retry_later
 from runner.session import Session
 from runner.toolbox import native_tools, offered_tools
 from runner.watching import Draft, while_claimed
 from workflows.models import Origin, StepRole
-from workflows.operations.runs import add_note, hold
-
-RETRY_SECONDS = (0.5, 1, 2, 4, 8)
-LONGEST_RETRY_SECONDS = 120
-CAUSE_CHARACTERS = 500
+from workflows.operations.runs import ClaimLost, add_note, hold
 
 
 async def ask_for_reply(session: Session) -> None:
     question = _question(session)
     module = "anthropic" if question.endpoint.provider == "anthropic" else "openai"
     ask = await load(f"runner.providers.{module}.ask")
-    for pause in (*RETRY_SECONDS, None):
-        draft = Draft()
-        if session.run.origin == Origin.CHAT:
-            question = replace(question, on_piece=draft.add)
-        started_at = timezone.now()
-        try:
-            reply = await while_claimed(session, ask(question), draft)
-        except ProviderTrouble as trouble:
-            if not trouble.may_pass:
-                raise RunFailure(str(trouble)) from None
-            if pause is None:
-                raise RunFailure(
-                    f"Gave up after {len(RETRY_SECONDS) + 1} tries. {trouble}"
-                ) from None
-            await _wait_to_retry(session, trouble, pause)
-        else:
-            await in_database(_store, session, question, reply, started_at)
-            if reply.failure:
-                raise RunFailure(reply.failure)
-            return
+    draft = Draft()
+    if session.run.origin == Origin.CHAT:
+        question = replace(question, on_piece=draft.add)
+    started_at = timezone.now()
+    try:
+        reply = await while_claimed(session, ask(question), draft)
+    except ProviderTrouble as trouble:
+        await in_database(retry_later, session, trouble)
+        raise ClaimLost from None
+    await in_database(_store, session, question, reply, started_at)
+    if reply.failure:
+        raise RunFailure(reply.failure)
 
 
 def _question(session: Session) -> Question:
@@ -72,22 +59,6 @@ def _question(session: Session) -> Question:
         native_tools=native_tools(session),
         output_tokens=workflow.output_tokens[conversation.cut_off_attempts],
     )
-
-
-async def _wait_to_retry(session: Session, trouble: ProviderTrouble, usual_seconds: float) -> None:
-    # Spread out, so that runs that were refused together do not return together.
-    seconds = trouble.retry_after or usual_seconds * random.uniform(0.75, 1.25)
-    seconds = min(seconds, LONGEST_RETRY_SECONDS)
-    cause = session.redaction.text(trouble.cause)[:CAUSE_CHARACTERS]
-    await in_database(_note_retry, session, f"{cause} Trying again in {seconds:.1f} s.")
-    await while_claimed(session, asyncio.sleep(seconds))
-
-
-@atomically
-def _note_retry(session: Session, content: str) -> None:
-    run = hold(session.claim)
-    run.execution.change(draft={})
-    session.write(run, role=StepRole.NOTE, content=content, native={"retry": True})
 
 
 @atomically

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from runner import turns
+from runner import retries
 from tests.support.runs import ANTHROPIC, OPENAI, read_stream, steps
 from workflows.models import Run
 
@@ -33,7 +33,8 @@ STREAMED = {
 
 @pytest.fixture(params=[OPENAI, ANTHROPIC])
 def provider(request, agent, service, monkeypatch):
-    monkeypatch.setattr(turns, "RETRY_SECONDS", ())
+    monkeypatch.setattr(retries, "RETRY_SECONDS", ())
+    monkeypatch.setattr(retries, "OUTAGE_SECONDS", ())
     urls = {"OPENAI_BASE_URL": service.url, "ANTHROPIC_BASE_URL": service.url}
     agent(model=request.param, variables=urls, tools=["list_users"])
     return request.param

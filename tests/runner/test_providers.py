@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from runner import turns
+from runner import retries
 from runner.providers.endpoints import PROVIDER_URLS, endpoint_for
 from tests.support.declarations import tool
 from tests.support.runs import ANTHROPIC, OPENAI, steps
@@ -34,7 +34,7 @@ def provider(protocol):
 
 @pytest.fixture(params=["async", "sync"])
 def ask(request, provider, agent, api, work, model, monkeypatch):
-    monkeypatch.setattr(turns, "RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(retries, "RETRY_SECONDS", (0, 0, 0))
 
     def ask_model(**frontmatter):
         agent(**{"model": provider, "tools": ["list_users"]} | frontmatter)
@@ -207,13 +207,6 @@ def test_a_reply_cut_off_at_the_last_limit_fails_the_run(agent, run, model, prov
     assert "Raise output-tokens in workflows/wf.md" in run().error
 
 
-def test_a_provider_that_stays_down_fails_the_run(agent, run, model, provider):
-    agent(model=provider)
-    model.script(lambda request: fail(500, "On fire"))
-    assert "answered 500: On fire" in run().error
-    assert len(model.requests) == 6
-
-
 def test_a_refused_key_is_not_retried_or_repeated(agent, run, model, provider):
     agent(model=provider)
     model.script(fail(401, f"Incorrect key: {API_KEY}"))
@@ -227,7 +220,8 @@ def test_a_refused_key_is_not_retried_or_repeated(agent, run, model, provider):
 def test_a_server_that_is_no_model_fails_the_run_with_advice(
     agent, run, service, provider, monkeypatch
 ):
-    monkeypatch.setattr(turns, "RETRY_SECONDS", ())
+    monkeypatch.setattr(retries, "RETRY_SECONDS", ())
+    monkeypatch.setattr(retries, "OUTAGE_SECONDS", ())
     service.respond = lambda request: (200, "<html>Welcome</html>")
     urls = {"OPENAI_BASE_URL": service.url, "ANTHROPIC_BASE_URL": service.url}
     agent(model=provider, variables=urls)
