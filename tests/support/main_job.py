@@ -31,10 +31,11 @@ def do_the_main_job(server, model):
     owner = (OWNER, "--org", "acme", "--role", "OWNER", "--password", PASSWORD)
     token = output_of(server, "adduser", *owner)
     output_of(server, "deploy", _brain_folder(server.folder / "brain", model), *BRAIN)
-    key = output_of(server, "addkey", *BRAIN, "--can-approve")
+    key = output_of(server, "addkey", *BRAIN)
+    approving_key = output_of(server, "addkey", *BRAIN, "--can-approve")
     model.script(call("list_users"), say("Fixed the tone."))
 
-    with client_of(server, key) as http:
+    with client_of(server, key) as http, client_of(server, approving_key) as approver:
         finding = {"title": "Curt reply", "body": "Be kinder.", "routingType": "FINDING"}
         entry = http.post("/inbox", json=finding).raise_for_status().json()
         tasks = f"/inbox/{entry['id']}/tasks"
@@ -42,7 +43,7 @@ def do_the_main_job(server, model):
         task = f"{tasks}/{added.raise_for_status().json()['id']}"
         eventually(lambda: http.get(task).json()["status"] == "AWAITING_APPROVAL")
 
-        settled = http.patch(task, json={"status": "RUNNING"}).raise_for_status().json()
+        settled = approver.patch(task, json={"status": "RUNNING"}).raise_for_status().json()
         assert (settled["status"], settled["response"]) == ("COMPLETED", "Fixed the tone.")
         assert OWNER in model.requests[-1].tool_results[0]
 
