@@ -10,6 +10,7 @@ x-signalbox: &signalbox
   environment:
     DATABASE_URL: postgres://signalbox:${POSTGRES_PASSWORD:?set it in .env}@database/signalbox
     SIGNALBOX_SECRET_KEY: ${SIGNALBOX_SECRET_KEY:?set it in .env}
+    SIGNALBOX_INTERNAL_HOSTS: web  # other containers call http://web:8000
   depends_on:
     database:
       condition: service_healthy

@@ -15,3 +15,7 @@ def setting(name: str, default: str = "", *, pattern: str = "(?s).*", expected: 
 def whole_number(name: str, default: int, *, of: str) -> int:
     expected = f"a whole number of {of} from 1 to 99999"
     return int(setting(name, str(default), pattern=r"[1-9]\d{0,4}", expected=expected))
+
+
+def host_names(name: str, **rule: str) -> list[str]:
+    return [host.strip().lower() for host in setting(name, **rule).split(",") if host.strip()]

@@ -8,7 +8,7 @@ import django_stubs_ext
 import environ
 
 from config.data_folder import data_folder, generated_secret_key
-from config.environment import setting, whole_number
+from config.environment import host_names, setting, whole_number
 from config.logs import logging_at
 from config.rest import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from config.signin import *  # noqa: F403
@@ -23,7 +23,12 @@ ASSETS = _PACKAGED if _PACKAGED.exists() else _PACKAGED.parent.parent
 
 DATA_FOLDER = data_folder()
 SECRET_KEY = setting("SIGNALBOX_SECRET_KEY") or generated_secret_key(DATA_FOLDER)
-PRIVATE_HOSTS = [host.strip().lower() for host in env.list("SIGNALBOX_PRIVATE_HOSTS", default=[])]
+PRIVATE_HOSTS = host_names("SIGNALBOX_PRIVATE_HOSTS")
+INTERNAL_HOSTS = host_names(
+    "SIGNALBOX_INTERNAL_HOSTS",
+    pattern=r"[\w., -]+",
+    expected="host names with no port, such as web,signalbox.internal",
+)
 RATE_LIMIT = whole_number("SIGNALBOX_RATE_LIMIT", limits.REQUESTS_PER_SECOND, of="requests")
 WEB_PROCESSES = whole_number("SIGNALBOX_WEB_PROCESSES", 0, of="processes")
 WORKER_TIMEOUT_SECONDS = whole_number("SIGNALBOX_WORKER_TIMEOUT", 15, of="seconds")
@@ -37,7 +42,7 @@ PUBLIC_URL = setting(
     expected="an address with no path, such as https://signalbox.example.com",
 ).rstrip("/")
 _public = urlsplit(PUBLIC_URL)
-ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]", *INTERNAL_HOSTS]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -66,9 +71,11 @@ if setting(
         "keepalives_idle": "15",
         "keepalives_interval": "5",
         "keepalives_count": "3",
-        # A frozen process must not keep its row locks from the worker that takes over.
-        "options": "-c idle_in_transaction_session_timeout=15s",
     } | _database.get("OPTIONS", {})
+    _database["ENGINE"] = "config.postgresql"
+    # A frozen process must not keep its row locks from the worker that takes over.
+    if "idle_in_transaction_session_timeout" not in _database["OPTIONS"].get("options", ""):
+        _database["IDLE_IN_TRANSACTION_TIMEOUT"] = "15s"
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -123,6 +130,8 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "config.outages.DatabaseOutages",
 ]
+if INTERNAL_HOSTS and _public.scheme == "https":
+    MIDDLEWARE.insert(0, "config.internal_hosts.SpareFromRedirect")
 
 ROOT_URLCONF = "config.urls"
 CSRF_FAILURE_VIEW = "console.errors.stale_form"

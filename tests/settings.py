@@ -26,6 +26,6 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 else:
     # A test is one transaction, and may spend a long time in it importing a provider's library.
-    del DATABASES["default"]["OPTIONS"]["options"]
+    del DATABASES["default"]["IDLE_IN_TRANSACTION_TIMEOUT"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True

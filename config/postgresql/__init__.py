@@ -1,0 +1,1 @@
+"""Django's PostgreSQL backend, with our settings for each session."""
