@@ -1,4 +1,4 @@
-"""The folder that holds the SQLite file and the generated secret key."""
+"""The folder that holds the SQLite file, the generated secret key and the server's address."""
 
 import contextlib
 import os
@@ -27,3 +27,13 @@ def generated_secret_key(folder: Path) -> str:
             with contextlib.suppress(FileExistsError):
                 kept.hardlink_to(draft.name)
     return kept.read_text().strip()
+
+
+def note_served_address(folder: Path, address: str) -> None:
+    """For the links that other commands make, when no setting gives them the address."""
+    (folder / "address").write_text(address)
+
+
+def served_address(folder: Path) -> str:
+    noted = folder / "address"
+    return noted.read_text().strip() if noted.exists() else ""

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import sqlite3
 from collections.abc import Callable, Iterator
 
 from django.apps import apps
@@ -9,9 +10,11 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from config import event_log
+from core.errors import Conflict
 from core.transactions import execute_each
 from search import fulltext, triggers
 
@@ -19,6 +22,23 @@ from search import fulltext, triggers
 Key = tuple[str, str]
 
 _ADVISORY_LOCK = 0x5167_6E61
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+
+
+def require_usable_database() -> None:
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise Conflict(
+            f"SQLite 3.35 or later is needed, and this Python has {sqlite3.sqlite_version}. "
+            "Use a newer Python, or set DATABASE_URL."
+        )
+    loader = MigrationLoader(None)
+    replaced = (key for each in loader.replacements.values() for key in each.replaces)
+    applied = MigrationRecorder(connection).applied_migrations()
+    if unknown := set(applied).difference(loader.disk_migrations, replaced):
+        raise Conflict(
+            f"This database was migrated by a later release ({'.'.join(min(unknown))}). "
+            "Upgrade, or restore a backup that this release made."
+        )
 
 
 def migrate_if_needed() -> None:

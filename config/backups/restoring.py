@@ -27,6 +27,7 @@ from core.errors import Conflict, Invalid
 from engine.restoring import hold_restored_work
 
 _BYTES_AT_ONCE = 1 << 20
+_WITHOUT_KEY = "the backup was restored without its key"
 _ENCRYPTED_TEXT = re.compile(r'(?<=")gAAAA[\w=-]+(?=")')
 
 
@@ -41,7 +42,7 @@ def restore_backup(path: Path) -> Restored:
 
     def make_safe() -> None:
         if key is None:
-            lost_secrets.extend(clear_lost_secrets())
+            lost_secrets.extend(clear_lost_secrets(because=_WITHOUT_KEY))
         hold_restored_work()
 
     try:

@@ -1,12 +1,16 @@
 import gc
+import os
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import OperationalError
 
 from accounts.actor import Actor
 from accounts.models import Organisation
-from config.migrating import migrate_if_needed
+from config.data_folder import served_address
+from config.migrating import migrate_if_needed, require_usable_database
+from config.stored_secrets import require_right_key
 from core.errors import SignalboxError
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
@@ -34,14 +38,22 @@ class ServerCommand(BaseCommand):
         gc.freeze()  # nor need it be walked on the way out
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        if not os.environ.get("SIGNALBOX_PUBLIC_URL"):
+            settings.PUBLIC_URL = served_address(settings.DATA_FOLDER) or settings.PUBLIC_URL
         try:
-            migrate_if_needed()
+            self.prepare()
             return super().execute(*args, **options)
         except SignalboxError as refusal:
             raise CommandError(str(refusal)) from None
         except OperationalError as error:
             cause = " ".join(str(error).split())
             raise CommandError(f"The database can't be used: {cause}") from None
+
+    def prepare(self) -> None:
+        """The checks come first, so that a refusal leaves the database as it was."""
+        require_usable_database()
+        require_right_key()
+        migrate_if_needed()
 
 
 def operator_of(organisation: Organisation) -> Actor:

@@ -8,6 +8,7 @@ from django.db import connection
 from accounts.models import Member, Organisation
 from accounts.operations.invitations import invite_first_owner
 from accounts.operations.organisations import ensure_organisation
+from config.data_folder import note_served_address
 from config.management.base import ServerCommand
 from config.serving import require_free_port, serve_web
 from core.threads import start_database_threads
@@ -31,6 +32,7 @@ class Command(ServerCommand):
         require_free_port(host, port)
         if not os.environ.get("SIGNALBOX_PUBLIC_URL"):
             _answer_at(host, port)
+        note_served_address(settings.DATA_FOLDER, settings.PUBLIC_URL)
         if options["demo"]:
             add_sample_brain(_first_organisation(), settings.ASSETS / "examples" / "support-brain")
         greeting = f"Signalbox is at {settings.PUBLIC_URL}/console/"
@@ -56,6 +58,7 @@ def _answer_at(host: str, port: int) -> None:
     name = "127.0.0.1" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     settings.PUBLIC_URL = f"http://{name}:{port}"
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, name]
+    settings.CSRF_TRUSTED_ORIGINS = [settings.PUBLIC_URL]
 
 
 def _first_organisation() -> Organisation:
