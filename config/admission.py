@@ -1,8 +1,11 @@
 """Taking in a request's body: a little from anyone, and more only from a caller that we know."""
 
+import asyncio
+import contextlib
 import functools
 import logging
 import tempfile
+import time
 from collections.abc import AsyncIterator, Callable
 from typing import IO
 
@@ -11,12 +14,13 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.wsgi import WSGIRequest
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, parse_cookie
 
 from accounts.authentication import actor_of_key, memberships_of_token
 from accounts.secrets import TOKEN_PREFIX
 from api.otlp.views import export_refusal, is_export
 from api.views import bearer_secret
+from config.sharing import SharedThreads
 from config.wsgi_environ import Environ, environ_of
 from console.errors import error_response
 from core import limits
@@ -29,13 +33,23 @@ logger = logging.getLogger(__name__)
 
 # A refused body is read and dropped, since a client that is cut off never sees why.
 _DISCARDED_BYTES = 8 * limits.BODY_BYTES
-_ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+_STALLED_SECONDS = 30
+_SLOWEST_BYTES_A_SECOND = limits.KIBIBYTE
+_ADVICE = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    503: {"Retry-After": "2"},
+}
+
+
+class _Stalled(SignalboxError):
+    status = 408
 
 
 async def admit(
     scope: Message,
     receive: Receive,
-    threads: DatabaseThreads,
+    threads: SharedThreads,
     respond: Callable[[Environ], HttpResponseBase],
 ) -> HttpResponseBase:
     """Read the body and have the request answered, or refuse it."""
@@ -56,16 +70,30 @@ async def admit(
             logger.exception("A large request could not be taken in.")
             status, message = 503, "Nothing was stored. Try again shortly."
         else:
-            return await threads.run(functools.partial(respond, environ))
-    async for _ in chunks:
-        pass
+            return await threads.run_for(_caller_of(environ), functools.partial(respond, environ))
+    with contextlib.suppress(_Stalled):
+        async for _ in chunks:
+            pass
     return await threads.run(functools.partial(_refusal, WSGIRequest(environ), status, message))
 
 
+def _caller_of(environ: Environ) -> str:
+    """Unchecked, since a made-up secret buys only a quick refusal."""
+    if secret := environ.get("HTTP_AUTHORIZATION", "").partition(" ")[2].strip():
+        return str(secret)
+    cookies = parse_cookie(environ.get("HTTP_COOKIE", ""))
+    return str(cookies.get(settings.SESSION_COOKIE_NAME) or environ["REMOTE_ADDR"])
+
+
 async def _chunks(receive: Receive) -> AsyncIterator[bytes]:
-    size, has_more = 0, True
+    size, has_more, began = 0, True, time.monotonic()
     while has_more and size <= _DISCARDED_BYTES:
-        message = await receive()
+        behind = time.monotonic() - began - size / _SLOWEST_BYTES_A_SECOND
+        try:
+            async with asyncio.timeout(_STALLED_SECONDS - max(behind, 0)):
+                message = await receive()
+        except TimeoutError:
+            raise _Stalled("The request's body stopped arriving, or came too slowly.") from None
         if message["type"] == "http.disconnect":
             raise ConnectionAbortedError
         chunk, has_more = message.get("body", b""), message.get("more_body", False)

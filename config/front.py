@@ -6,15 +6,19 @@ bridge holds a thread for as long as a stream is open. Here an idle stream costs
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from config.admission import admit
+from config.sharing import SharedThreads
 from config.wsgi_environ import Environ
 from core.handover import Handover, Message, Receive, Send
+from core.redirects import RedirectAfter
+from core.stopping import end_waits
 from core.streams import SERVER_STOPPING
-from core.threads import DatabaseThreads, start_database_threads
+from core.threads import start_database_threads
 
 _VIEW_THREADS = 8
 
@@ -23,12 +27,17 @@ class Front:
     def __init__(self, views: Callable[..., HttpResponseBase]) -> None:
         """`views` is Django's WSGI application."""
         self._views = views
-        self._threads = DatabaseThreads("view", _VIEW_THREADS)
+        self._threads = SharedThreads("view", _VIEW_THREADS)
         self._closing = asyncio.Event()
 
+    @property
+    def is_busy(self) -> bool:
+        return self._threads.is_busy
+
     def end_streams(self) -> None:
-        """Let the server stop. Clients reconnect, and read what they missed."""
+        """Let the server stop. Long polls are answered, and event streams' clients reconnect."""
         self._closing.set()
+        end_waits()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         start_database_threads()
@@ -58,27 +67,21 @@ class Front:
         except ConnectionAbortedError:
             return
         if isinstance(response, Handover):
-            await self._until_closing(response.answer(scope, receive, send))
+            await response.answer(scope, receive, send)
             return
+        if isinstance(response, RedirectAfter):
+            await response.errand()
         await send(_head_of(response))
         if isinstance(response, StreamingHttpResponse):
             await self._stream(response, receive, send)
         elif isinstance(response, HttpResponse):
             await send({"type": "http.response.body", "body": response.content})
 
-    async def _until_closing(self, work: Awaitable[None]) -> None:
-        working, closing = asyncio.ensure_future(work), asyncio.create_task(self._closing.wait())
-        try:
-            await asyncio.wait([working, closing], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            working.cancel()
-            closing.cancel()
-            with contextlib.suppress(asyncio.CancelledError):
-                await working
-
     async def _stream(self, response: StreamingHttpResponse, receive: Receive, send: Send) -> None:
         sending = asyncio.create_task(self._send_chunks(response, send))
-        endings = [asyncio.ensure_future(receive()), asyncio.create_task(self._closing.wait())]
+        endings: list[asyncio.Future[Any]] = [asyncio.ensure_future(receive())]
+        if response.get("Content-Type") == "text/event-stream":  # any other would pass for whole
+            endings.append(asyncio.create_task(self._closing.wait()))
         try:
             await asyncio.wait([sending, *endings], return_when=asyncio.FIRST_COMPLETED)
         finally:

@@ -25,6 +25,8 @@ _OPEN_REQUESTS = 10_000
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 # A request waits this long after each query while another thread computes. Python's is 5 ms.
 _TURN_SECONDS = 0.001
+# How long a stopping server waits for a client to send its request, or to read its answer.
+_GRACE_SECONDS = 3
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -74,12 +76,13 @@ async def _listen(
         backpressure=_OPEN_REQUESTS,
         log_enabled=False,
     )
-    loop = asyncio.get_running_loop()
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
 
     def stop() -> None:
         on_stopping()
         application.end_streams()
         server.stop()
+        stopping.set()
 
     for each in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(each, stop)
@@ -87,4 +90,15 @@ async def _listen(
         # A copy that outlived a killed parent would keep the port from the next server.
         loop.add_reader(parent.sentinel, os._exit, 1)
     server.on_startup(lambda: loop.call_soon(on_listening))
-    await server.serve()
+    serving = asyncio.create_task(server.serve())
+    patience = asyncio.create_task(_out_of_patience(stopping))
+    finished, _ = await asyncio.wait([serving, patience], return_when=asyncio.FIRST_COMPLETED)
+    finished.pop().result()
+
+
+async def _out_of_patience(stopping: asyncio.Event) -> None:
+    """Granian would wait for ever on a stalled client. Only our own views are worth waiting for."""
+    await stopping.wait()
+    await asyncio.sleep(_GRACE_SECONDS)
+    while application.is_busy:
+        await asyncio.sleep(_GRACE_SECONDS)

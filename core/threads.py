@@ -1,4 +1,4 @@
-"""Database work for async code, on a few threads that each keep one connection."""
+"""Blocking work: a few threads that each keep one connection, and others that only wait."""
 
 import asyncio
 import functools
@@ -14,6 +14,9 @@ from django.db import close_old_connections, connection
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+
+# For libraries that block on another server. Made as needed, so one that hangs delays no other.
+WAITING_THREADS = ThreadPoolExecutor(256, thread_name_prefix="waiting")
 
 
 class DatabaseThreads:

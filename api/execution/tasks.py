@@ -17,6 +17,7 @@ from api.idempotency import takes_idempotency_key
 from api.serializers import BodySerializer, RowSerializer
 from api.views import ListRowsMixin, answer_later
 from core.errors import Invalid, NotFound
+from core.stopping import until_stopping
 from core.threads import in_database
 from engine.tasks import update_task
 from inbox.filters import TaskFilter
@@ -126,5 +127,6 @@ class EntryTaskViewSet(RetrieveModelMixin, ExecutionViewSet):
         return self.answer(after)
 
     async def _once_settled(self, task_id: UUID) -> object:
-        await until_settled_or_parked(task_id)
+        async with until_stopping():
+            await until_settled_or_parked(task_id)
         return await in_database(lambda: self.get_serializer(find_task(self.actor, task_id)).data)

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.urls import path
 
@@ -11,9 +12,16 @@ from accounts.permissions import Permission
 from console.forms import FormPage
 from console.settings.editing import EditForm
 from console.views import Action
+from core.redirects import RedirectAfter
 from feed.models import Channel, ChannelKind, Priority
 from feed.operations.channel_tests import send_test
-from feed.operations.channels import add_channel, filter_channel, remove_channel, switch_channel
+from feed.operations.channels import (
+    add_channel,
+    filter_channel,
+    remove_channel,
+    require_charge_of,
+    switch_channel,
+)
 from feed.queries.channels import channels_of, find_channel
 
 
@@ -61,7 +69,16 @@ class ChannelsPage(FormPage):
             (each, _filters_for(each)(initial=vars(each), auto_id=f"%s-{each.id}"))
             for each in channels
         ]
+        for each in channels:
+            if str(each.id) == self.request.GET.get("tested"):
+                self.report_test_of(each)
         return {"channels": rows, "personal": self.personal}
+
+    def report_test_of(self, channel: Channel) -> None:
+        if channel.last_error:
+            messages.error(self.request, channel.last_error)
+        else:
+            self.tell(f"Sent a test to {channel.name}.")
 
     def submit(self, **typed: Any) -> str | HttpResponse:
         channel, secret = add_channel(actor=self.actor, personal=self.personal, **typed)
@@ -93,10 +110,12 @@ class ChannelAction(Action):
         raise NotImplementedError
 
 
-class TryChannel(ChannelAction):
-    def apply(self, channel: Channel) -> str:
-        send_test(actor=self.actor, channel=channel)
-        return f"Sent a test to {channel.name}."
+class TryChannel(Action):
+    def perform(self, channel_id: str) -> RedirectAfter:
+        channel = find_channel(self.actor, channel_id)
+        require_charge_of(self.actor, channel)
+        test = partial(send_test, actor=self.actor, channel=channel)
+        return RedirectAfter(test, self.url(_page_of(channel), tested=channel.id))
 
 
 class SwitchChannel(ChannelAction):

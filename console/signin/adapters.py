@@ -5,6 +5,7 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
+from django.core.mail import EmailMessage
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -12,6 +13,7 @@ from accounts.operations.profiles import record_sign_in_change
 from accounts.operations.recovery import reset_link
 from console.errors import error_response
 from core.encryption import decrypt, encrypt
+from core.threads import WAITING_THREADS
 
 logger = logging.getLogger(__name__)
 
@@ -38,11 +40,15 @@ class AccountAdapter(DefaultAccountAdapter):
         record_sign_in_change(user, verb=change.replace("_", " "))
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        try:
-            super().send_mail(template_prefix, email, context)
-        except OSError as error:
-            # An error page would tell a stranger that this address has an account.
-            logger.error("The mail server did not take a sign-in email: %s", error)
+        """Unawaited: a slow page, or an error, would show that this address has an account."""
+        WAITING_THREADS.submit(_send, self.render_mail(template_prefix, email, context))
+
+
+def _send(message: EmailMessage) -> None:
+    try:
+        message.send()
+    except (OSError, ValueError) as error:
+        logger.error("The mail server did not take a sign-in email: %s", error)
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):

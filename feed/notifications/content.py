@@ -1,6 +1,6 @@
 """What a notification says. It links to cards and carries nothing that could decide one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
@@ -17,26 +17,30 @@ MOST_LISTED = 10
 class Notification:
     id: UUID
     title: str
-    text: str
+    # Words, which may be an agent's, each with a link of ours.
+    lines: Sequence[tuple[str, str]]
     # The same news for a program.
     event: dict[str, Any]
+
+    def text(self, escape: Callable[[str], str] = str) -> str:
+        return "\n\n".join(f"{escape(words)}\n{link}" for words, link in self.lines)
 
 
 def notification_about(items: Sequence[Item], *, notification_id: UUID) -> Notification:
     """One item, or a digest of several."""
-    lines = [f"{_headline(item)}\n{_link(item)}" for item in items[:MOST_LISTED]]
+    lines = [(_headline(item), _link(item)) for item in items[:MOST_LISTED]]
     if len(items) > MOST_LISTED:
-        lines.append(f"And {len(items) - MOST_LISTED} more.\n{_feed_link()}")
+        lines.append((f"And {len(items) - MOST_LISTED} more.", _feed_link()))
     title = _headline(items[0]) if len(items) == 1 else f"{len(items)} items need attention"
     event = {"type": "items.raised", "title": title, "items": [_describe(item) for item in items]}
-    return Notification(notification_id, title, "\n\n".join(lines), event)
+    return Notification(notification_id, title, lines, event)
 
 
 def trial_notification() -> Notification:
     title = "A test from Signalbox"
-    text = f"This channel works.\n{_feed_link()}"
+    lines = [("This channel works.", _feed_link())]
     return Notification(
-        uuid4(), title, text, {"type": "channel.tested", "title": title, "items": []}
+        uuid4(), title, lines, {"type": "channel.tested", "title": title, "items": []}
     )
 
 

@@ -11,6 +11,7 @@ from core.addresses import Unreachable
 from core.encryption import decrypt
 from core.errors import Invalid
 from core.loading import load
+from core.threads import WAITING_THREADS
 from core.webhooks import signed_call
 from feed.models import Channel, ChannelKind
 from feed.notifications.content import Notification
@@ -20,10 +21,10 @@ async def send(channel: Channel, notification: Notification) -> None:
     address = decrypt(channel.encrypted_address)
     if channel.kind == ChannelKind.WEBHOOK:
         await _post(address, decrypt(channel.encrypted_secret), notification)
-    elif channel.kind == ChannelKind.EMAIL:
-        await asyncio.to_thread(_mail, address, notification)
-    else:
-        await asyncio.to_thread(await load("feed.notifications.chat.send"), address, notification)
+        return
+    is_mail = channel.kind == ChannelKind.EMAIL
+    deliver = _mail if is_mail else await load("feed.notifications.chat.send")
+    await asyncio.wrap_future(WAITING_THREADS.submit(deliver, address, notification))
 
 
 async def _post(url: str, secret: str, notification: Notification) -> None:
@@ -39,7 +40,7 @@ def _mail(address: str, notification: Notification) -> None:
         raise Invalid("This server has no mail server. An administrator can set EMAIL_URL.")
     message = EmailMessage(
         subject=shorten(f"[Signalbox] {notification.title}", 150, placeholder="…"),
-        body=notification.text,
+        body=notification.text(),
         to=[address],
         headers={"Auto-Submitted": "auto-generated"},
     )

@@ -15,6 +15,7 @@ from core.transactions import atomically
 from core.webhooks import new_signing_secret
 from feed.models import Channel, ChannelKind, Priority
 from feed.notifications.services import service_at
+from feed.operations.dispatch import end_back_off
 from feed.queries.items import reader_of
 
 MOST_CHANNELS = 20
@@ -54,6 +55,8 @@ def add_channel(
 @atomically
 def switch_channel(*, actor: Actor, channel: Channel, is_enabled: bool) -> None:
     require_charge_of(actor, channel)
+    if is_enabled and not channel.is_enabled:
+        end_back_off(channel)
     channel.change(is_enabled=is_enabled)
     record_event(actor=actor, subject=channel, verb="changed", is_enabled=is_enabled)
 
@@ -89,6 +92,8 @@ def remove_channel(*, actor: Actor, channel: Channel) -> None:
 
 @atomically
 def record_trial(*, actor: Actor, channel: Channel, error: str) -> None:
+    if not error:
+        end_back_off(channel)
     sent = {} if error else {"last_sent_at": timezone.now()}
     Channel.objects.filter(pk=channel.pk).update(last_error=error, **sent)
     record_event(actor=actor, subject=channel, verb="tested", error=error)

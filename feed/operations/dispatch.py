@@ -8,9 +8,11 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from core.transactions import atomically
+from core.wakeups import announce
 from feed.audiences import audiences_including
 from feed.models import Channel, Delivery, DeliveryStatus, Item
 from feed.notifications.content import Notification, notification_about
+from feed.operations.deliveries import NOTIFY_JOB
 
 # A channel sends this many notifications a minute. What comes later waits and goes as one.
 BURST = 5
@@ -89,6 +91,12 @@ def record_failure(attempt: Attempt, error: str) -> None:
         _deliveries_in(attempt.channel, attempt.notification.id).update(
             status=DeliveryStatus.FAILED
         )
+
+
+def end_back_off(channel: Channel) -> None:
+    """Send what waits for a failing channel now, because somebody has seen to it."""
+    if Channel.objects.filter(pk=channel.pk).exclude(last_error="").update(ready_at=timezone.now()):
+        announce("work", NOTIFY_JOB)
 
 
 def forget_old_deliveries() -> None:

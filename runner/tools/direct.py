@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
+from core.stopping import until_stopping
 from core.threads import in_database
 from inbox.polling import until_settled_or_parked
 from runner.tool_calls import ToolCall
@@ -19,5 +20,6 @@ def call_directly(actor: Actor, name: str, arguments: Mapping[str, Any]) -> str 
 
 
 async def output_once_settled(task_id: UUID) -> str:
-    await until_settled_or_parked(task_id)
+    async with until_stopping():
+        await until_settled_or_parked(task_id)
     return await in_database(task_outcome, task_id)

@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 
 from core.errors import SignalboxError
 from core.handover import Handover
+from core.redirects import RedirectAfter
 from core.streams import SERVER_STOPPING
 from runner.tool_calls import ToolCall
 from runner.tools.registry import call_tool
@@ -74,6 +75,8 @@ class Doors:
 
 
 def _answer(response):
+    if isinstance(response, RedirectAfter):
+        async_to_sync(response.errand)()
     content = streamed(response) if response.streaming else response.content
     text, status = content.decode(), response.status_code
     if content and response.get("Content-Type") == JSON:

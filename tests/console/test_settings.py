@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -117,8 +118,12 @@ def test_a_webhook_channel_is_tested_filtered_paused_and_removed(admin, service)
     assert "private-part" not in admin.get("/console/channels/").text
     channel = f"/console/channels/{Channel.objects.get().id}"
 
-    assert "Sent a test" in admin.post(f"{channel}/test/", follow=True).text
-    assert len(service.requests) == 1
+    for status, outcome in ((503, "answered with status 503"), (200, "Sent a test")):
+        service.respond = lambda request, status=status: (status, "")
+        pressed = admin.post(f"{channel}/test/")
+        async_to_sync(pressed.errand)()
+        assert outcome in admin.get(pressed.url).text
+    assert len(service.requests) == 2
     filters = {"min_priority": "high", "only_decisions": "on"}
     saved = admin.post(f"{channel}/filters/", filters, follow=True).text
     assert "high priority and up · decisions only" in saved

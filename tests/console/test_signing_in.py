@@ -12,7 +12,7 @@ from accounts.models import Event, Member, User
 from accounts.operations.invitations import invite_first_owner, invite_member
 from tests.console.people import console_of
 from tests.support.one_time_codes import code_for
-from tests.support.server import PASSWORD, free_port
+from tests.support.server import PASSWORD, eventually, free_port
 
 LOGIN = "/console/account/login/"
 RESET = "/console/account/password/reset/"
@@ -104,7 +104,7 @@ def test_a_mailed_link_resets_a_password_once(client, owner, settings, mailoutbo
     settings.CAN_SEND_EMAIL = True
     known, unknown = (client.post(RESET, {"email": to}) for to in (owner.email, "x@acme.example"))
     assert known.url == unknown.url
-    (mail,) = mailoutbox
+    (mail,) = eventually(lambda: mailoutbox)
     link = re.search(rf"{settings.PUBLIC_URL}(\S+)", mail.body)[1]
 
     choose_password(client, link)

@@ -1,9 +1,11 @@
 """Channels, and what they hear."""
 
+import asyncio
 import base64
 import hmac
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -30,6 +32,11 @@ def webhook(admin, service):
 def mailbox(db, settings, mailoutbox):
     settings.CAN_SEND_EMAIL = True
     return mailoutbox
+
+
+def error_of_test(actor, channel):
+    async_to_sync(send_test)(actor=actor, channel=channel)
+    return Channel.objects.get(id=channel.id).last_error
 
 
 def let_time_pass():
@@ -201,22 +208,51 @@ def test_admins_keep_the_organisations_channels_and_members_their_own(admin, web
     with pytest.raises(Forbidden):
         add_channel(actor=actor, kind="email", address=manager.email)
     with pytest.raises(Forbidden):
-        send_test(actor=actor, channel=webhook[0])
+        error_of_test(actor, webhook[0])
     with pytest.raises(NotFound):
         switch_channel(actor=admin, channel=own, is_enabled=False)
 
 
 def test_the_test_button_says_what_went_wrong(admin, webhook, service, settings):
-    send_test(actor=admin, channel=webhook[0])
+    assert error_of_test(admin, webhook[0]) == ""
     assert service.requests[0].json["type"] == "channel.tested"
 
     settings.PRIVATE_HOSTS = []
-    with pytest.raises(Invalid, match="SIGNALBOX_PRIVATE_HOSTS"):
-        send_test(actor=admin, channel=webhook[0])
+    assert "SIGNALBOX_PRIVATE_HOSTS" in error_of_test(admin, webhook[0])
     assert len(service.requests) == 1
     email, _ = add_channel(actor=admin, kind="email", address="ops@acme.example")
-    with pytest.raises(Invalid, match="EMAIL_URL"):
-        send_test(actor=admin, channel=email)
+    assert "EMAIL_URL" in error_of_test(admin, email)
+
+
+def test_presses_of_the_test_button_that_overlap_send_one_test(admin, webhook, service):
+    async def press_eight_times():
+        await asyncio.gather(*(send_test(actor=admin, channel=webhook[0]) for _ in range(8)))
+
+    async_to_sync(press_eight_times)()
+
+    assert len(service.requests) == 1
+
+
+def pause_and_resume(actor, channel):
+    for is_enabled in (False, True):
+        switch_channel(actor=actor, channel=channel, is_enabled=is_enabled)
+
+
+@pytest.mark.parametrize("see_to", [error_of_test, pause_and_resume])
+def test_what_waited_out_an_outage_is_sent_once_somebody_sees_to_the_channel(
+    admin, webhook, service, ask, work, see_to
+):
+    service.respond = lambda request: (503, "Down")
+    ask(title="During")
+    work()
+    Channel.objects.update(ready_at=timezone.now() + RETRY_DELAYS[-1])
+    service.respond = lambda request: (200, "")
+    ask(title="After")
+
+    see_to(admin, webhook[0])
+    work()
+
+    assert [each.json["items"][0]["title"] for each in service.requests[-2:]] == ["During", "After"]
 
 
 def test_apprise_sends_inert_text_and_follows_no_redirect(admin, service, tell, work):
@@ -230,8 +266,7 @@ def test_apprise_sends_inert_text_and_follows_no_redirect(admin, service, tell, 
     assert not any(markup in message for markup in ("<!channel>", "@everyone", "]("))
 
     service.respond = lambda request: (307, "", {"Location": f"{service.url}/elsewhere"})
-    with pytest.raises(Invalid, match="did not accept"):
-        send_test(actor=admin, channel=channel)
+    assert "did not accept" in error_of_test(admin, channel)
     assert {request.path for request in service.requests} == {"/chat"}
 
 

@@ -1,0 +1,67 @@
+"""Whose requests get the view threads. `benchmarks/flooding.py` measures the rates."""
+
+import asyncio
+import threading
+
+from config import sharing
+from config.sharing import SharedThreads
+
+
+class Requests:
+    """Each takes a thread and keeps it until one of its caller's is released."""
+
+    def __init__(self):
+        self.threads, self.started, self.tasks = SharedThreads("test", 4), [], []
+        self.gates = {name: threading.Semaphore(0) for name in ("flood", "other")}
+
+    def send(self, caller, count):
+        def view():
+            self.started.append(caller)
+            self.gates[caller].acquire(timeout=60)
+
+        runs = (self.threads.run_for(caller, view) for _ in range(count))
+        self.tasks += map(asyncio.create_task, runs)
+
+    async def until_started(self, count):
+        while len(self.started) < count:
+            await asyncio.sleep(0.001)
+
+    async def finish(self):
+        for gate in self.gates.values():
+            gate.release(len(self.tasks))
+        await asyncio.gather(*self.tasks)
+
+
+def test_a_caller_has_every_thread_until_another_comes_and_then_half():
+    async def scenario():
+        requests = Requests()
+        requests.send("flood", 20)
+        await requests.until_started(4)
+        requests.send("other", 20)
+        await asyncio.sleep(0)
+        requests.gates["flood"].release(2)
+        await requests.until_started(6)
+        assert requests.started == ["flood"] * 4 + ["other"] * 2
+        await requests.finish()
+        assert not requests.threads.is_busy
+
+    asyncio.run(scenario())
+
+
+def test_a_flood_is_spaced_out_only_while_a_lighter_caller_is_there(monkeypatch):
+    monkeypatch.setattr(sharing, "_SPACING", 10**12)
+    monkeypatch.setattr(sharing, "_LONGEST_SPACE_SECONDS", 10**6)
+
+    async def scenario():
+        requests = Requests()
+        requests.send("other", 1)
+        requests.send("flood", 20)
+        await requests.until_started(3)
+        requests.gates["flood"].release(20)
+        await asyncio.wait(requests.tasks[1:3])
+        await requests.threads.run_for("third", lambda: None)
+        assert requests.started.count("flood") == 2
+        await requests.finish()
+        assert requests.started.count("flood") == 20
+
+    asyncio.run(scenario())
