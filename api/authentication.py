@@ -54,7 +54,7 @@ class PersonalTokenAuthentication(BaseAuthentication):
 class AnyOrganisationAuthentication(PersonalTokenAuthentication):
     """For the call from which a person learns what organisations there are to name."""
 
-    parameters = ()
+    parameters = (OpenApiParameter("workspace_id", description="Ignored."),)
 
     def choose(self, memberships: list[Member], workspace: str) -> Member:
         return memberships[0]

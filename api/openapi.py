@@ -29,7 +29,7 @@ class Schema(AutoSchema):
         return [{each.scheme: scopes} for each in self.view.authentication_classes]
 
     def get_override_parameters(self) -> list[Any]:
-        return [one for each in self.view.authentication_classes for one in each.parameters]
+        return list(self.view.declared_parameters())
 
     def get_request_serializer(self) -> Any:
         return self.view.body_serializers.get(self.view.action)

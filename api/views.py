@@ -5,6 +5,7 @@ from typing import Any, ClassVar, cast
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,7 +17,8 @@ from accounts.permissions import Permission
 from api.encoding import as_json
 from api.errors import exception_handler
 from api.serializers import BodySerializer, RowSerializer
-from core.errors import Unauthenticated
+from core.errors import Invalid, Unauthenticated
+from core.text import quoted
 
 
 def bearer_secret(request: HttpRequest | Request) -> str:
@@ -31,10 +33,38 @@ class ApiViewSet(GenericViewSet[Any]):
 
     # What each action takes, by the action's name.
     body_serializers: ClassVar[Mapping[str, type[BodySerializer]]] = {}
+    # What each action takes in its query, besides a list's filters and pages.
+    query_parameters: ClassVar[Mapping[str, Sequence[OpenApiParameter]]] = {}
+    paged_actions: ClassVar[Sequence[str]] = ("list",)
+    # Where another protocol's clients call, they may add parameters of their own.
+    ignores_unknown_parameters = False
 
     @property
     def actor(self) -> Actor:
         return cast(Actor, self.request.auth)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """A parameter that is not known is refused, since it is probably a misspelling."""
+        super().initial(request, *args, **kwargs)
+        if request.query_params and self.action and not self.ignores_unknown_parameters:
+            known = self.parameter_names()
+            for name in sorted(request.query_params.keys() - known):
+                takes = f"The parameters are {', '.join(known)}" if known else "There are none"
+                raise Invalid(f"{quoted(name)} is not a query parameter here. {takes}.")
+
+    def declared_parameters(self) -> list[OpenApiParameter]:
+        view: Any = self
+        of_caller = [one for each in view.authentication_classes for one in each.parameters]
+        return [*self.query_parameters.get(self.action, ()), *of_caller]
+
+    def parameter_names(self) -> list[str]:
+        view: Any = self
+        names = [each.name for each in self.declared_parameters()]
+        if self.action == "list" and self.filter_backends:
+            names += view.filterset_class.base_filters
+        if self.action in self.paged_actions and view.paginator:
+            names += [each["name"] for each in view.paginator.get_schema_operation_parameters(self)]
+        return names
 
     def get_queryset(self) -> QuerySet[Any]:
         return cast(Scoped[Any], self.queryset).visible_to(self.actor)
@@ -74,7 +104,7 @@ class ListRowsMixin(ListModelMixin, ApiViewSet):
 
 
 def answer_later(answer: Callable[[], Awaitable[object]]) -> StreamingHttpResponse:
-    """A 200 whose JSON body is sent when it is ready. The wait holds no thread."""
+    """A 200 whose JSON body is sent when it is ready. Wait inside `until_stopping`."""
 
     async def body() -> Any:
         yield as_json(await answer())

@@ -12,6 +12,7 @@ from workflows.queries.workflows import workflow_ids
 
 class RunFilter(Filters):
     workflow = django_filters.CharFilter(method="of_workflow")
+    version = django_filters.CharFilter()
     status = OneOf(choices=RunStatus.choices)
     band = OneOf(field_name="headline__band", choices=Band.choices)
     origin = OneOf(choices=Origin.choices)

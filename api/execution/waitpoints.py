@@ -1,6 +1,7 @@
 """An agent asks a person, waits, and acts on the answer. Escalations work the same way."""
 
 import re
+from contextlib import suppress
 
 import orjson
 from django.http import HttpResponseBase
@@ -29,6 +30,7 @@ from approvals.operations.claims import claim_request, report_outcome
 from approvals.operations.requests import expire_if_overdue, withdraw_request
 from approvals.polling import read_waitpoint, wait_for_decision
 from core.errors import Invalid, Unauthenticated
+from core.stopping import until_stopping
 from feed.operations.messages import send_message
 
 LONGEST_POLL_SECONDS = 120
@@ -45,6 +47,7 @@ class WaitpointViewSet(ExecutionViewSet):
     renderer_classes = [ExactRenderer]
     lookup_url_kwarg = "id"
     serializer_class = WaitpointSerializer
+    query_parameters = {"retrieve": [_WAIT]}
     body_serializers = {
         "create": NewWaitpointSerializer,
         "claim": ClaimSerializer,
@@ -65,7 +68,6 @@ class WaitpointViewSet(ExecutionViewSet):
         waitpoint, is_new = request_decision(actor=self.actor, new=asked)
         return self.answer(expire_if_overdue(waitpoint), status=201 if is_new else 200)
 
-    @extend_schema(parameters=[_WAIT])
     def retrieve(self, request: Request, id: str) -> HttpResponseBase:
         """Wait for the decision."""
         seconds = _seconds(request.query_params.get("wait") or "0")
@@ -74,10 +76,10 @@ class WaitpointViewSet(ExecutionViewSet):
             return self.answer(waitpoint)
 
         async def decision() -> orjson.Fragment:
-            try:
-                decided = await wait_for_decision(self.actor, waitpoint.id, seconds)
-            except Unauthenticated:
-                decided = waitpoint  # The 200 has gone out. The next poll gets the 401.
+            decided = waitpoint
+            with suppress(Unauthenticated):  # The 200 has gone out. The next poll gets the 401.
+                async with until_stopping():
+                    decided = await wait_for_decision(self.actor, waitpoint.id, seconds)
             return orjson.Fragment(as_exact_json(self.get_serializer(decided).data))
 
         return answer_later(decision)

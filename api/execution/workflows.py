@@ -99,6 +99,7 @@ class WorkflowViewSet(ExecutionViewSet):
     lookup_value_converter = "path"
     pagination_class = None
     serializer_class = WorkflowSerializer
+    query_parameters = {"grading": [_DAYS]}
     body_serializers = {"run_async": RunRequestSerializer, "run_sync": RunRequestSerializer}
     needs = dict.fromkeys(("run_async", "run_sync"), (Permission.RUN,))
 
@@ -130,7 +131,6 @@ class WorkflowViewSet(ExecutionViewSet):
             return event_stream(refused(refusal.message))
         return event_stream(narrated(turn))
 
-    @extend_schema(parameters=[_DAYS])
     @action(detail=True, serializer_class=TrendSerializer)
     def grading(self, request: Request, code: str) -> Response:
         """Read the daily average grade, and what each change did to it."""

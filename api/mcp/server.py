@@ -18,9 +18,10 @@ from accounts.actor import Actor
 from accounts.permissions import Permission
 from api.mcp import approvals
 from api.mcp.cancellations import SESSION_HEADER, Call
-from core.errors import SignalboxError
+from core.errors import Busy, SignalboxError
 from core.handover import Message, Receive, Send
 from core.limits import BODY_BYTES
+from core.stopping import until_stopping
 from core.text import reveal, storable
 from core.threads import in_database
 from core.wakeups import listening
@@ -29,6 +30,7 @@ from runner.tools.registry import TOOLS
 
 _PROGRESS_SECONDS = 10
 _CANCELLED = -32800
+_ONLY_ADDS = {Permission.ASK, Permission.ADD_ENTRY}
 _INSTRUCTIONS = (
     "Before an action that needs a person's consent, call request_approval, then get_approval "
     "until the status is no longer PENDING. Act only on APPROVED, with the arguments it returns."
@@ -55,10 +57,24 @@ def _listing() -> dict[str, types.Tool]:
     offered = [*(tool for tool in TOOLS.values() if tool.direct), *approvals.TOOLS.values()]
     return {
         tool.name: types.Tool(
-            name=tool.name, description=tool.description, input_schema=tool.schema()
+            name=tool.name,
+            description=tool.description,
+            input_schema=tool.schema(),
+            annotations=_hints(set(_needs(tool.name))),
         )
         for tool in offered
     }
+
+
+def _hints(needs: set[Permission]) -> types.ToolAnnotations:
+    """What a tool may do shows in what it needs. A write can start a workflow, or notify people."""
+    only_reads = needs == {Permission.READ}
+    return types.ToolAnnotations(
+        read_only_hint=only_reads,
+        destructive_hint=not (only_reads or needs <= _ONLY_ADDS),
+        idempotent_hint=only_reads,
+        open_world_hint=not only_reads,
+    )
 
 
 async def _list_tools(context: ServerRequestContext, params: object) -> types.ListToolsResult:
@@ -100,10 +116,15 @@ async def _output_unless_cancelled(
             endings.append(asyncio.create_task(call.until_cancelled(heard)))
         scope["tasks"] += [*endings, asyncio.create_task(_report_progress(context))]
         try:
-            done, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            async with until_stopping():
+                await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            # Even a stopping server gives a call that waits for nobody a moment to finish.
+            done, _ = await asyncio.wait(endings, timeout=1, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for task in scope["tasks"]:
                 task.cancel()
+    if not done:
+        raise Busy("The server stopped while this call was waiting. Ask again how things stand.")
     if output not in done:
         raise cancelled
     return output.result()

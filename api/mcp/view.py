@@ -15,6 +15,7 @@ from core.loading import load
 
 
 class McpViewSet(ExecutionViewSet):
+    ignores_unknown_parameters = True
     needs = {"create": ()}  # Each tool has its own.
 
     @extend_schema(exclude=True)

@@ -64,6 +64,7 @@ def export_refusal(request: HttpRequest | Request, status: int, message: str) ->
 class ExportViewSet(ExecutionViewSet):
     # Each log record needs the scope for its own kind.
     needs = {"traces": [Permission.REPORT], "logs": []}
+    ignores_unknown_parameters = True
 
     @extend_schema(**_description("Export traces", "ExportTraceServiceRequest"))
     @action(["post"], detail=False)

@@ -73,6 +73,7 @@ class ActedSerializer(Serializer):
 class FeedViewSet(PeopleViewSet):
     lookup_url_kwarg = "id"
     pagination_class = None  # A page is merged from several ranges, by `list_items`.
+    query_parameters = {"list": _QUERY}
     body_serializers = {
         "partial_update": StateChangeSerializer,
         "bulk": BulkChangeSerializer,
@@ -90,7 +91,7 @@ class FeedViewSet(PeopleViewSet):
     def get_renderers(self) -> list[Any]:
         return [ExactRenderer()] if self.detail else super().get_renderers()
 
-    @extend_schema(operation_id="list_feed", parameters=_QUERY)
+    @extend_schema(operation_id="list_feed")
     def list(self, request: Request) -> Response:
         """List your feed, newest first."""
         query = request.query_params

@@ -31,10 +31,10 @@ class ItemSerializer(RowSerializer):
     deadline = serializers.DateTimeField(allow_null=True)
     target_user_id = serializers.UUIDField(allow_null=True)
     target_role = TextOrNull()
-    thread_key = Text(allow_null=True)
+    thread_key = Text(required=False)
     count = serializers.IntegerField(help_text="How many times it has happened.")
-    attention_class = TextOrNull()
-    actions = ActionSerializer(many=True)
+    attention_class = Text(required=False)
+    actions = ActionSerializer(many=True, required=False)
     read_at = serializers.DateTimeField(allow_null=True)
     resolved_at = serializers.DateTimeField(allow_null=True)
     resolved_by_user_id = serializers.UUIDField(allow_null=True)
@@ -45,7 +45,17 @@ class ItemSerializer(RowSerializer):
     def to_representation(self, instance: Item) -> dict[str, Any]:
         """Read as a row, which is faster for a page of them."""
         own = {"state": instance.state, "read_at": instance.read_at}
-        return super().to_representation(vars(instance) | own)
+        return _without_unused(super().to_representation(vars(instance) | own))
+
+
+def _without_unused(shown: dict[str, Any]) -> dict[str, Any]:
+    """An item that has a class keeps its `actions` even when none is left."""
+    if not (shown["attention_class"] or shown["actions"]):
+        del shown["actions"]
+    for name in ("thread_key", "attention_class"):
+        if not shown[name]:
+            del shown[name]
+    return shown
 
 
 def _of_rule(name: str) -> serializers.BooleanField:
@@ -72,4 +82,4 @@ class CardSerializer(Serializer):
         shown = super().to_representation(instance)
         if shown["source_missing"] is None:
             del shown["source_missing"]
-        return shown
+        return _without_unused(shown)

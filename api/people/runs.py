@@ -61,7 +61,7 @@ class StepPagination(RowsPagination):
 
 
 @extend_schema_view(
-    list=extend_schema(operation_id="list_organisation_runs", parameters=[BRAIN]),
+    list=extend_schema(operation_id="list_organisation_runs"),
     retrieve=extend_schema(summary="Read a run, by id, reference or trace id"),
 )
 class RunViewSet(ListRowsMixin, RetrieveModelMixin, PeopleViewSet):
@@ -69,6 +69,8 @@ class RunViewSet(ListRowsMixin, RetrieveModelMixin, PeopleViewSet):
     lookup_url_kwarg = "run"
     filter_backends = [AcrossBrainsBackend]
     filterset_class = RunFilter
+    query_parameters = {"list": [BRAIN]}
+    paged_actions = ("list", "steps")
     serializer_class = RunInFullSerializer
     row_serializer_class = RunRowSerializer
 

@@ -57,7 +57,7 @@ class EventSerializer(Serializer):
 
 
 @extend_schema_view(
-    list=extend_schema(operation_id="list_organisation_tasks", parameters=[BRAIN]),
+    list=extend_schema(operation_id="list_organisation_tasks"),
     retrieve=extend_schema(summary="Read a task, with what approving it would run"),
 )
 class TaskViewSet(ListRowsMixin, RetrieveModelMixin, PeopleViewSet):
@@ -65,6 +65,8 @@ class TaskViewSet(ListRowsMixin, RetrieveModelMixin, PeopleViewSet):
     lookup_url_kwarg = "task"
     filter_backends = [AcrossBrainsBackend]
     filterset_class = TaskFilter
+    query_parameters = {"list": [BRAIN]}
+    paged_actions = ("list", "events")
     serializer_class = TaskInFullSerializer
     row_serializer_class = TaskRowSerializer
     body_serializers = {"assign": AssignmentSerializer}

@@ -265,3 +265,19 @@ def test_a_member_of_two_organisations_names_one_in_the_query_or_the_body(
     assert "workspace_id" in refusal(manager.mark(item, "read"), 400)
     assert manager.mark(item, "read", **named).json()["state"] == "read"
     assert manager.get("inbox", state="read", **named).json()["count"] == 1
+
+
+def test_an_item_leaves_out_the_fields_that_it_has_no_use_for(manager, tell, ask):
+    optional = {"thread_key", "attention_class", "actions"}
+    tell("Plain")
+    tell("Threaded", threadKey="disk")
+    ask(title="Decide")
+
+    rows = manager.rows()
+
+    for shown in (rows, [manager.card(row["id"]) for row in rows]):
+        assert {each["title"]: optional & each.keys() for each in shown} == {
+            "Plain": set(),
+            "Threaded": {"thread_key"},
+            "Decide": {"attention_class", "actions"},
+        }

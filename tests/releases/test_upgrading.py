@@ -97,7 +97,7 @@ def differences(old, new, at=""):
     """An answer may gain fields, but keeps those that it had."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old:
-            if not _was_understated(key, old, new):
+            if not (_was_understated(key, old, new) or _was_unused(key, old, new)):
                 yield from differences(old[key], new.get(key, "(missing)"), f"{at} {key}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         if " history " in at:  # a file's digests come in no order
@@ -115,6 +115,11 @@ def _was_understated(key, old, new):
     if key == "signed_by":
         return old[key] == [] and new.get(key) == [old.get("decided_by")]
     return key == "approvers" and old.get("credential") and (old[key], new.get(key)) == (1, 2)
+
+
+def _was_unused(key, old, new):
+    """0.1.0 gave these fields of an item, empty, where they have no use."""
+    return key in ("thread_key", "attention_class", "actions") and not old[key] and key not in new
 
 
 def test_there_is_a_fixture():

@@ -229,3 +229,18 @@ def test_an_answer_that_belongs_to_one_of_the_brains_runs_is_refused_to_a_key(se
         operator.run("inbox", "act", item["id"], "--action", "answer", "--input", "This.", "--yes")
 
         assert "belongs to the run" in refusal(operator, "get_approval", {"id": item["source_id"]})
+
+
+def test_each_tool_says_whether_it_reads_adds_or_changes(operator):
+    async def listing():
+        async with connected(operator.tenant) as client:
+            return {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+
+    hints = asyncio.run(listing())
+
+    reading = {name for name in hints if name.startswith(("list_", "get_", "search_", "find_"))}
+    # Reading an approval is what claims it.
+    assert {name for name in hints if hints[name].read_only_hint} == reading - {"get_approval"}
+    assert hints["update_inbox_task"].destructive_hint
+    assert hints["send_message"].destructive_hint is False
+    assert hints["get_skill"].open_world_hint is False
