@@ -1,5 +1,7 @@
 """Who may decide, and what a decision binds."""
 
+from functools import partial
+
 import pytest
 
 from accounts.actor import Actor
@@ -177,7 +179,8 @@ def test_of_eight_racing_decisions_one_wins_and_the_rest_are_told_who(
 ):
     people = [feed_of(member("MANAGER")) for _ in range(8)]
     source = ask() if subject == "waitpoint" else waiting_task()
-    verbs = ["approved", "rejected"] * 4
+    # A rejection that came second would take back an approved call, so calls race like with like.
+    verbs = ["approved", "rejected"] * 4 if subject == "task" else ["approved"] * 8
     decisions = [
         p.approve if v == "approved" else p.reject for p, v in zip(people, verbs, strict=True)
     ]
@@ -192,6 +195,22 @@ def test_of_eight_racing_decisions_one_wins_and_the_rest_are_told_who(
     assert Event.objects.filter(verb__in=verbs).count() == 1
     assert Run.objects.count() == (subject == "task" and verbs[won] == "approved")
     assert people[0].only()["resolved_action"] == verbs[won]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_rejection_that_races_approvals_of_a_call_has_the_last_word(
+    feed_of, member, brain, ask, heard
+):
+    refuser, *approvers = [feed_of(member("MANAGER")) for _ in range(4)]
+    source = ask()
+
+    refused, *others = at_once(
+        [partial(refuser.reject, source), *(partial(each.approve, source) for each in approvers)]
+    )
+
+    assert refused.status_code == 200
+    assert [answer.status_code for answer in others].count(200) <= 1
+    assert (heard(source)["status"], heard(source)["decidedBy"]) == ("REJECTED", refuser.email)
 
 
 @pytest.mark.django_db(transaction=True)

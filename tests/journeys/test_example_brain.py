@@ -63,7 +63,7 @@ def test_an_approved_warning_reaches_the_feed(approve_finding):
 
 
 def test_the_manuals_smallest_brain_runs(deploy, brain, work):
-    manual = (ROOT / "docs" / "brains.md").read_text()
+    manual = (ROOT / "docs" / "how-to" / "deploy-a-brain.md").read_text()
     manifest, hello = re.findall(r"```(?:yaml|markdown)\n(.*?)```", manual, re.DOTALL)[:2]
     deploy({"brain-compose.yml": manifest, "workflows/hello.md": hello})
     run = Agent(brain, "WF-HELLO", variables={"name": "Ada"}).run
