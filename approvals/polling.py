@@ -37,7 +37,8 @@ async def wait_on_lease(actor: Actor, request_id: UUID, seconds: float) -> Appro
     """`wait_for_decision`, for a request that lasts only while somebody waits."""
     give_up_at = timezone.now() + timedelta(seconds=seconds)
     while True:
-        request = await wait_for_decision(actor, request_id, LEASE.total_seconds() / 3)
+        renew_in = min(LEASE / 3, give_up_at - timezone.now())
+        request = await wait_for_decision(actor, request_id, renew_in.total_seconds())
         if not request.is_pending or timezone.now() >= give_up_at:
             return request
         await in_database(renew_lease, request)
