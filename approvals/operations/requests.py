@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db import connection
+from django.db.models import DateTimeField, Q, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -13,6 +14,7 @@ from approvals.models import ApprovalRequest, RequestStatus, RequestType
 from approvals.operations.items import ask_again, close_item_of, locked_item_of, return_to_feed
 from core.errors import Conflict, Forbidden
 from core.jobs import DUE_AT_ONCE
+from core.sql import fetch
 from core.transactions import atomically
 from core.wakeups import announce
 from feed.operations.items import mark_unread_for_all
@@ -21,6 +23,7 @@ from workflows.operations.runs import wake_runs_waiting_on
 
 NOBODY_ANSWERED = "Nobody answered before the deadline."
 NOBODY_CLAIMED = "It was approved, but the agent did not claim it before the deadline."
+_ANY_OVERDUE = "SELECT 1 FROM approvals_approvalrequest WHERE expires_at <= %s LIMIT 1"
 
 
 def lock(request: ApprovalRequest) -> ApprovalRequest:
@@ -130,7 +133,9 @@ def expire_if_overdue(request: ApprovalRequest) -> ApprovalRequest:
 
 
 def expire_overdue(requests: QuerySet[ApprovalRequest]) -> None:
-    for request in _overdue(requests).order_by("expires_at")[:DUE_AT_ONCE]:
+    for request in requests.filter(expires_at__lte=timezone.now()).order_by("expires_at")[
+        :DUE_AT_ONCE
+    ]:
         _expire(request)
 
 
@@ -161,12 +166,8 @@ def withdraw_requests_of(*, actor: Actor, run: Run) -> None:
 def catch_up_with_deadlines(actor: Actor) -> None:
     """So that the feed offers nothing that has expired, even while no worker is running."""
     # Asked of every organisation first, which is cheap enough to do before each count of the feed.
-    if _overdue(ApprovalRequest.objects.all()).exists():
+    if fetch(_ANY_OVERDUE, [DateTimeField().get_db_prep_value(timezone.now(), connection)]):
         expire_overdue(ApprovalRequest.objects.visible_to(actor))
-
-
-def _overdue(requests: QuerySet[ApprovalRequest]) -> QuerySet[ApprovalRequest]:
-    return requests.filter(expires_at__lte=timezone.now())
 
 
 @atomically
