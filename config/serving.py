@@ -1,13 +1,11 @@
 """Running the web server until it is told to stop."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import resource
 import signal
 import socket
-import sys
 from collections.abc import Callable
 from importlib import import_module
 
@@ -17,14 +15,11 @@ from granian.constants import HTTPModes, Interfaces
 from granian.server.embed.asyncio import Server
 
 from config.asgi import application
+from config.interpreter import tune_interpreter
 from config.web_processes import forked, web_process_count
 from core.errors import Conflict
 
 _OPEN_REQUESTS = 10_000
-# Few of a request's objects outlast it, so collecting in the middle of one finds nothing.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
-# A request waits this long after each query while another thread computes. Python's is 5 ms.
-_TURN_SECONDS = 0.001
 # How long a stopping server waits for a client to send its request, or to read its answer.
 _GRACE_SECONDS = 3
 
@@ -43,10 +38,7 @@ def serve_web(host: str, port: int, *, on_listening: Callable[[], None]) -> None
     others = web_process_count() - 1
     _allow_open_files()
     import_module(settings.ROOT_URLCONF)
-    # What start-up made lives for good: the collector need not walk it, nor a fork copy it.
-    gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    sys.setswitchinterval(_TURN_SECONDS)
+    tune_interpreter()
     with forked(others, lambda: uvloop.run(_listen(host, port))) as stop_others:
         uvloop.run(_listen(host, port, on_listening, on_stopping=stop_others))
 

@@ -13,7 +13,7 @@ from brains.folder import Folder
 from core.transactions import atomically
 from demo.history import AUTHOR, DAYS, write_history
 from engine.releases.deploying import deploy_brain
-from engine.tasks import route_task
+from engine.tasks import route_tasks
 from inbox.operations.entries import file_entry
 
 SLUG = "sample-support"
@@ -76,5 +76,5 @@ def add_sample_brain(organisation: Organisation, folder: Path) -> None:
             actor=actor, title=title, body=body, source="Sample eval", routing_type=routing_type
         )
         for task in entry.tasks.all():
-            route_task(str(task.id))
+            route_tasks([task.id])
     request_decision(actor=actor, new=_REFUND)

@@ -3,9 +3,8 @@
 from django.db.models import QuerySet
 
 from core.jobs import Job, id_in
-from core.transactions import atomically
 from engine.runs import callbacks
-from engine.tasks import route_task
+from engine.tasks import route_tasks
 from engine.traces import finalising
 from inbox.models import Task
 from inbox.operations.tasks import ROUTE_JOB
@@ -15,10 +14,8 @@ def _unrouted() -> QuerySet[Task]:
     return Task.objects.filter(unrouted_since__isnull=False).order_by("unrouted_since")
 
 
-@atomically
 def _route(*keys: str) -> None:
-    for key in keys:
-        route_task(str(id_in(key)))
+    route_tasks([id_in(key) for key in keys])
 
 
 JOBS = (

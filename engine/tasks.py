@@ -1,5 +1,6 @@
 """The steps of a task's life that start or stop a run."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -31,11 +32,15 @@ from workflows.queries.releases import definition_of
 
 
 @atomically
-def route_task(task_id: str) -> None:
-    """Run a new task by itself if its workflow allows that, or else ask for approval."""
-    task = Task(id=UUID(task_id)).locked()
-    if task.status != TaskStatus.PENDING:
-        return
+def route_tasks(task_ids: Collection[UUID]) -> None:
+    """Run each new task by itself if its workflow allows that, or else ask for approval."""
+    pending = Task.objects.filter(id__in=task_ids, status=TaskStatus.PENDING).order_by("id")
+    tasks = pending.select_related("request", "brain", "workflow", "entry")
+    for task in tasks.select_for_update(no_key=True, of=["self", "request"]):
+        _route(task)
+
+
+def _route(task: Task) -> None:
     system = Actor.system(task.brain)
     spec = definition_of(task.brain.release_id).workflows.get(task.workflow_code)
     reason = why_it_must_wait(task, spec)

@@ -89,15 +89,14 @@ def _open(session: Session) -> bool:
         if not admit(run):
             return False
         run.change(model=model)
+        session.run.execution.admitted_at = run.execution.admitted_at
         for note in omissions(session):
             add_note(run, note)
         for message in messages:
             session.write(run, role=StepRole.SYSTEM, content=message)
         return True
 
-    is_open = store()
-    session.run.execution.refresh_from_db(fields=["admitted_at"])
-    return is_open
+    return store()
 
 
 @atomically

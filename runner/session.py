@@ -10,7 +10,7 @@ from runner.failure import RunFailure
 from runner.providers.endpoints import Endpoint, endpoint_for
 from runner.redaction import Redaction, redaction_for
 from workflows.models import Run
-from workflows.operations.runs import Claim, add_step
+from workflows.operations.runs import Claim, add_step, check_claim
 from workflows.queries.releases import definition_of
 
 _REDACTED_FIELDS = ("content", "thinking", "arguments")
@@ -29,7 +29,7 @@ class Session:
 
     @classmethod
     def open(cls, claim: Claim) -> Self:
-        run = Run.objects.select_related("brain", "workflow", "execution").get(id=claim.run_id)
+        run = check_claim(claim)
         definition = definition_of(run.release_id)
         if run.workflow.code not in definition.workflows:
             raise RunFailure(f"{run.workflow.code} has no file in this brain. Deploy one first.")

@@ -14,6 +14,9 @@ from worker.slots import Slots
 
 LOOK_EVERY_SECONDS = 1.0
 OFFER_AGAIN_SECONDS = 2.0
+# A busy worker's looks take longer. Resting in proportion makes them fewer, and each finds more.
+REST_PER_LOOK = 4
+LONGEST_REST_SECONDS = 0.1
 
 
 class Dispatcher:
@@ -46,12 +49,16 @@ class Dispatcher:
         hint.clear()
         offered, full = self._recently_offered(job), slots.full_owners()
         look = partial(pieces_due, job, but_for_owners=full, but_for_keys=set(offered))
-        for piece in await self._threads.run(look):
+        began = time.monotonic()
+        pieces = await self._threads.run(look)
+        rest = min((time.monotonic() - began) * REST_PER_LOOK, LONGEST_REST_SECONDS)
+        for piece in pieces:
             if slots.has_room_for(piece.owner):
                 offered.update(dict.fromkeys(piece.keys, time.monotonic()))
                 await offer(piece)
                 await asyncio.sleep(0)  # for it to take its slot
                 hint.set()  # there may be more behind these
+        await asyncio.sleep(rest)
         with suppress(TimeoutError):
             async with asyncio.timeout(LOOK_EVERY_SECONDS):
                 await hint.wait()

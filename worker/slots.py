@@ -9,7 +9,8 @@ from inspect import iscoroutinefunction
 from core.jobs import Job
 from core.threads import limited_to
 
-THREADS_OF_EACH_OWNER = 1
+# One can compute while the other waits for the database.
+THREADS_OF_EACH_OWNER = 2
 
 
 @dataclass

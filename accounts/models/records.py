@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from core.references import new_id
+from core.sql import update_fields
 
 
 class BaseModel(models.Model):
@@ -20,7 +21,8 @@ class BaseModel(models.Model):
         """Store these fields and no others."""
         for field, value in values.items():
             setattr(self, field, value)
-        self.save(update_fields=values)
+        if values:
+            update_fields(self, values)
 
 
 class Record(BaseModel):

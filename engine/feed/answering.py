@@ -8,7 +8,7 @@ from core.errors import Conflict
 from core.limits import NOTE_CHARACTERS
 from core.text import checked_text
 from engine.runs.finishing import cancel_run
-from engine.tasks import route_task
+from engine.tasks import route_tasks
 from feed.models import Item
 from inbox.models import EntryStatus, Task
 from inbox.operations.entries import file_entry
@@ -62,5 +62,5 @@ def _task_for_the_person(actor: Actor, run: Run, question: ApprovalRequest) -> T
         )
         action = handover
     task = create_task(actor=actor, entry=entry, action=action, assignee=actor.member)
-    route_task(str(task.id))
+    route_tasks([task.id])
     return task

@@ -1,7 +1,8 @@
 from decimal import Decimal
+from uuid import uuid4
 
 import pytest
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.test.utils import CaptureQueriesContext
 
 from core.sql import Select, insert_together
@@ -55,3 +56,11 @@ def test_the_commonest_calls_take_few_statements(api, method, path, body, most):
 
     counted = [each["sql"] for each in statements if "SAVEPOINT" not in each["sql"]]
     assert len(counted) <= most[connection.vendor]
+
+
+def test_changing_a_record_refuses_an_unknown_field_or_a_row_that_has_gone(brain):
+    with pytest.raises(ValueError, match="does not store"):
+        brain.change(nmae="Typo")
+    brain.id = uuid4()
+    with pytest.raises(DatabaseError, match="is not stored"):
+        brain.change(name="Gone")

@@ -2,18 +2,31 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from functools import partial
+from typing import Any, cast
 from uuid import UUID
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from accounts.models import Brain
+from core.sql import Select, fetch, insert_together, locking
 from core.text import storable, storable_json
 from core.transactions import atomically
 from core.wakeups import announce
-from workflows.models import FINISHED_STATUSES, Awaited, Execution, Run, RunStatus, Step
+from workflows.models import FINISHED_STATUSES, Awaited, Execution, Run, RunStatus, Step, Workflow
 
 CALLBACK_JOB = "send callback"
+
+# A worker reads these before each write.
+_FROM_RUN_AT_ATTEMPT = """FROM workflows_run AS run
+    JOIN workflows_execution AS execution ON execution.run_id = run.id
+    JOIN workflows_workflow AS workflow ON workflow.id = run.workflow_id
+    JOIN accounts_brain AS brain ON brain.id = run.brain_id
+    WHERE run.id = %s AND execution.attempt = %s"""
+_select = partial(Select, run=Run, execution=Execution, workflow=Workflow, brain=Brain)
+_UNLOCKED = _select(_FROM_RUN_AT_ATTEMPT)
+_LOCKED = _select(_FROM_RUN_AT_ATTEMPT + locking("run", "execution"))
 
 
 @dataclass(frozen=True)
@@ -44,32 +57,40 @@ def locked_by_execution(**conditions: Any) -> QuerySet[Run]:
 @atomically
 def claim_run(run_id: UUID, *, attempt: int, worker: str) -> Claim | None:
     """Take a ready run that has not changed hands since. Of two workers that try, one gets it."""
-    now = timezone.now()
-    ready = locked_by_execution(attempt=attempt, ready_at__lte=now).filter(id=run_id)
-    for run in ready.only("started_at", "execution__crashes"):
-        run.change(status=RunStatus.RUNNING, started_at=run.started_at or now)
-        run.execution.change(worker=worker, ready_at=None, attempt=attempt + 1)
-        announce(f"run:{run_id}")
-        return Claim(run_id, attempt + 1, run.execution.crashes)
-    return None
+    now, run = timezone.now(), _run_at(_LOCKED, run_id, attempt)
+    if not (run and run.execution.ready_at and run.execution.ready_at <= now):
+        return None
+    run.change(status=RunStatus.RUNNING, started_at=run.started_at or now)
+    run.execution.change(worker=worker, ready_at=None, attempt=attempt + 1)
+    announce(f"run:{run_id}")
+    return Claim(run_id, attempt + 1, run.execution.crashes)
 
 
 def hold(claim: Claim) -> Run:
     """Lock the run for the rest of the transaction, if this claim still stands."""
-    for run in locked_by_execution(attempt=claim.attempt).filter(id=claim.run_id):
+    if run := _run_at(_LOCKED, claim.run_id, claim.attempt):
         return run
     raise ClaimLost
 
 
-def check_claim(claim: Claim) -> None:
+def check_claim(claim: Claim) -> Run:
     """Like `hold`, for a worker that has nothing to write and so takes no lock."""
-    if not Execution.objects.filter(run=claim.run_id, attempt=claim.attempt).exists():
-        raise ClaimLost
+    if run := _run_at(_UNLOCKED, claim.run_id, claim.attempt):
+        return run
+    raise ClaimLost
+
+
+def _run_at(select: Select, run_id: UUID, attempt: int) -> Run | None:
+    for run, execution, workflow, brain in select.rows(run_id.hex, attempt):
+        run.execution, run.workflow, run.brain, workflow.brain = execution, workflow, brain, brain
+        return cast(Run, run)
+    return None
 
 
 def add_step(run: Run, **fields: Any) -> Step:
     """Append a step to a locked run, and keep the run's totals."""
-    step = Step(run=run, position=run.step_count, **storable_json(fields)).insert()
+    step = Step(run=run, position=run.step_count, **storable_json(fields))
+    insert_together(step)
     run.change(
         step_count=run.step_count + 1,
         input_tokens=run.input_tokens + step.input_tokens,
@@ -134,7 +155,9 @@ def let_go(run: Run, **values: Any) -> None:
 @atomically
 def wake_runs_waiting_on(awaited_id: UUID) -> None:
     """Each woken run keeps `waiting_id` until its worker has read the outcome."""
-    _requeue(locked_by_execution(waiting_id=awaited_id, worker=None, ready_at=None))
+    # Every task's end comes here, and seldom does anything wait for one.
+    if fetch("SELECT 1 FROM workflows_execution WHERE waiting_id = %s", [awaited_id.hex]):
+        _requeue(locked_by_execution(waiting_id=awaited_id, worker=None, ready_at=None))
 
 
 @atomically

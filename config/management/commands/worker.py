@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import connection
 
+from config.interpreter import tune_interpreter
 from config.management.base import ServerCommand
 from core.threads import start_database_threads
 from worker.thread import Worker
@@ -14,6 +15,7 @@ class Command(ServerCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         connection.close()
+        tune_interpreter()
         start_database_threads()
         told_to_stop = threading.Event()
         for each in (signal.SIGINT, signal.SIGTERM):

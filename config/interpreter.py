@@ -1,0 +1,16 @@
+"""Python's own settings, for a process that serves or works."""
+
+import gc
+import sys
+
+# Few of a request's objects outlast it, so collecting in the middle of one finds nothing.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+# A request waits this long after each query while another thread computes. Python's is 5 ms.
+_TURN_SECONDS = 0.001
+
+
+def tune_interpreter() -> None:
+    # What start-up made lives for good: the collector need not walk it, nor a fork copy it.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_TURN_SECONDS)
