@@ -82,7 +82,8 @@ class SharedThreads(DatabaseThreads):
             caller.started_at = time.monotonic()
 
     def _delay_of(self, caller: _Caller) -> float:
-        if caller.running >= max(1, self._size // len(self._callers)):
+        # Never one alone, or a caller's slow request would hold up its next.
+        if caller.running >= max(2, self._size // len(self._callers)):
             return _LINGER_SECONDS
         asks_much_more = caller.unanswered > 1 and any(
             2 * other.unanswered <= caller.unanswered for other in self._callers.values()
