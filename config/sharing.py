@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 # Between one answer and its next request, a caller still counts as being here.
 _LINGER_SECONDS = 0.025
 # A spaced-out caller gets one part in this many of the processor's time.
-_SPACING = 5
+_SPACING = 10
 _LONGEST_SPACE_SECONDS = 1
 
 
