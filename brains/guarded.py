@@ -18,12 +18,21 @@ def guarded_workflows_changed(
     before: BrainDefinition, after: BrainDefinition
 ) -> list[WorkflowSpec]:
     """Those that would be told something else, through whichever file."""
+    mode = before.manifest.learning_mode
     return [
         workflow
-        for code, workflow in sorted(before.workflows.items())
-        if (workflow.is_eval or workflow.approvers)
-        and list(_wording(before, code)) != list(_wording(after, code))
+        for _, workflow in sorted(before.workflows.items())
+        if _guarded_part(before, workflow, mode) != _guarded_part(after, workflow, mode)
     ]
+
+
+def _guarded_part(brain: BrainDefinition, workflow: WorkflowSpec, mode: str) -> list[object]:
+    if workflow.is_eval or workflow.approvers:
+        return list(_wording(brain, workflow.code))
+    # Its tasks wait for approval only for want of an armed trigger. Most such workflows can look
+    # up any skill, so guarding more than what they name would have every lesson reviewed.
+    is_held = workflow.type == "TRIGGERED" and not workflow.runs_unattended(mode)
+    return brain.parts_of(workflow.code) if is_held else []
 
 
 def _wording(brain: BrainDefinition, code: str) -> Iterator[object]:

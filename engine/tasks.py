@@ -119,8 +119,9 @@ def update_task(
         require_waiting(task, revision=revision)
     if action is not None or workflow_code is not UNSET:
         editor = actor
-        if wanted == TaskStatus.RUNNING and actor.kind == ActorKind.KEY and task.is_waiting:
-            # As with a person, an edit that is part of an approval is not work of one's own.
+        is_same_work = task.is_waiting and workflow_code in (UNSET, task.workflow_code)
+        if wanted == TaskStatus.RUNNING and actor.kind == ActorKind.KEY and is_same_work:
+            # As with a person, instructions given with an approval are not work of one's own.
             policy_for(task.request).require_approver(actor)
             require_revision(task.request, revision)
             editor = replace(actor, cause=Cause())

@@ -7,7 +7,7 @@ from accounts.models import Member
 from accounts.permissions import Permission
 from accounts.queries import active_member
 from approvals.models import ApprovalRequest, RequestStatus
-from approvals.operations.items import pass_news_to_managers, readdress_item_of
+from approvals.operations.items import pass_to_managers, readdress_item_of
 from approvals.operations.requests import lock, record_request_event, require_pending
 from approvals.policy import policy_for
 from core.errors import Invalid
@@ -26,14 +26,14 @@ def assign_request(*, actor: Actor, request: ApprovalRequest, email: str | None)
 
 
 def release_requests_of(*, actor: Actor, member: Member) -> None:
-    """What a departing member had yet to decide returns to the queue. The rest stays private."""
+    """What a departing member had yet to deal with goes to the managers. The rest stays private."""
     unfinished = Q(status=RequestStatus.PENDING) | Q(item__status=ItemStatus.OPEN)
     theirs = ApprovalRequest.objects.filter(unfinished, assignee=member)
     for request in theirs.select_for_update(no_key=True, of=["self"]).order_by("id"):
         if request.is_pending:
             hand_over(request, actor=actor, assignee=None)
-        else:
-            pass_news_to_managers(request)
+        if not request.is_task:  # Anyone may read a task.
+            pass_to_managers(request)
 
 
 def assignee_named(actor: Actor, email: str | None, *, field: str = "email") -> Member | None:

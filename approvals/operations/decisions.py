@@ -111,6 +111,11 @@ def void_signatures_of(*, actor: Actor, member: Member, because: str) -> None:
             map(policy_for(request).counts, request.signatures.all())
         ):
             reopen_request(request, actor=actor, because=because)
+    if not member.is_active:  # Or they would count again if the member came back.
+        waiting = ApprovalRequest.objects.filter(
+            brain__organisation=member.organisation_id, status=RequestStatus.PENDING
+        )
+        Signature.objects.filter(member=member, request__in=waiting).delete()
 
 
 def _ready_for_decision(

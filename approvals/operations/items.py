@@ -76,7 +76,7 @@ def return_to_feed(request: ApprovalRequest, headline: str) -> None:
         )
 
 
-def pass_news_to_managers(request: ApprovalRequest) -> None:
+def pass_to_managers(request: ApprovalRequest) -> None:
     """Its assignee has left. It was for them alone, so it goes no further than it must."""
     readdress_items(locked_item_of(request), member=None, role=_role_in_charge(request))
 

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from accounts.actor import Actor
-from accounts.operations.members import update_member
+from accounts.operations.members import add_member, update_member
 from approvals.operations.credentials import set_credential
 from core.errors import Forbidden, Invalid
 from engine.decisions import approve, assign, edit
@@ -192,13 +192,35 @@ def test_an_approving_key_cannot_approve_what_a_run_that_it_started_filed(
     assert inbox.patch(task, by=approving_api, status="RUNNING").status_code == 403
 
 
-def test_a_deactivated_members_messages_stay_private(system, manager, colleague, ask, tell):
+def test_a_deactivated_members_messages_stay_private(
+    system, feed_of, member, manager, colleague, ask, tell
+):
     tell("For you alone", assignedTo=manager.email)
     ask(title="Somebody must decide", assignedTo=manager.email)
 
     deactivate_member(actor=system, member=manager.member)
 
     assert colleague.titles() == ["Somebody must decide"]
+    assert feed_of(member("VIEWER")).rows() == []
+
+
+def test_a_signature_does_not_come_back_with_its_signer(system, manager, colleague, ask):
+    source = ask(approvers=2)
+    manager.approve(source)
+    deactivate_member(actor=system, member=manager.member)
+    add_member(actor=system, email=manager.email, role="MANAGER")
+
+    assert colleague.approve(source).json()["signed_by"] == [colleague.email]
+
+
+def test_an_approving_key_cannot_turn_a_task_into_other_work(api, approving_api, deploy, work):
+    deploy(workflow("WF-FIX"))
+    inbox = Inbox(api, work)
+    task = inbox.waiting_task(workflowCode=None, action="Phone the customer")
+
+    answer = inbox.patch(task, by=approving_api, status="RUNNING", workflowCode="WF-FIX")
+
+    assert "someone else must approve" in refusal(answer, 403)
 
 
 def test_what_a_deactivated_member_had_decided_stays_private_unless_it_fails(

@@ -73,6 +73,8 @@ def agent_beside(deploy, brain):
     [
         ({"type": "EVAL"}, 1),
         ({"type": "TRIGGERED", "trigger": "workflowrun:complete"}, 1),
+        ({"type": "TRIGGERED"}, 1),
+        ({"type": "TRIGGERED", "trigger": "inbox:*:high"}, 1),
         ({"approvers": 1}, 1),
         ({"approvers": 2}, 2),
     ],
