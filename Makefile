@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --edi
 # The tests start many processes, and each would otherwise compile the whole project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test lint package soak bench bench-scale screenshot tool-reference
+.PHONY: run install test lint package soak bench bench-scale bench-neighbours screenshot tool-reference
 
 run: .venv/installed
 	$(BIN)/signalbox-server serve --demo $(ARGS)
@@ -33,6 +33,9 @@ bench: install
 
 bench-scale: install
 	$(BIN)/python -m benchmarks.scale $(ARGS)
+
+bench-neighbours: install
+	$(BIN)/python -m benchmarks.neighbours $(ARGS)
 
 screenshot: install
 	$(BIN)/python -m tests.screenshot

@@ -100,7 +100,9 @@ class Assign(CardAction):
 class Act(CardAction):
     def apply(self, card: ShownCard) -> Done:
         item, action = _item(card), self.typed("action")
-        act(actor=self.reader, item_id=item.id, action=action, text=self.typed("input"))
+        item = act(actor=self.reader, item_id=item.id, action=action, text=self.typed("input"))
+        if left := item.payload["receipt"].get("left"):
+            return Done(f"Retried, with {left:,} still to retry.", moves_on=False)
         return Done("Answered." if action == "answer" else "Done.", follows=True)
 
 

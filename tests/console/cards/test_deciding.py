@@ -203,6 +203,17 @@ def test_a_parked_run_is_answered_taken_over_or_dismissed(
     assert outcome in manager.read(item)
 
 
+def test_retrying_one_of_several_failures_says_how_many_are_left(manager, deploy, api, work):
+    deploy(workflow("WF", input_tools=[{"variable": "x", "tool": "get_inbox_entry"}]))
+    for _ in range(2):
+        api.post("/workflows/WF/run/async", {})
+    work()
+    item = Item.objects.get().id
+
+    assert "1 still to retry" in manager.press(item, "act", action="retry").text
+    assert 'value="retry"' in manager.read(item)
+
+
 def test_a_failed_task_is_retried_as_a_new_one(manager, waiting_task, work):
     failing = {"variable": "x", "tool": "get_inbox_entry", "parameters": {}}
     task = waiting_task(input_tools=[failing])
