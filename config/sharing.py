@@ -6,6 +6,8 @@ one interpreter, so beside a caller that asks for much less, its requests are sp
 
 import asyncio
 import contextlib
+import mmap
+import struct
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,8 +24,26 @@ _SPACING = 10
 _LONGEST_SPACE_SECONDS = 1
 
 
+class _LastLoneRequest:
+    """Who last had just one request open, and when. Forked web processes share it, as they do the
+    processor. A read that crosses a write costs one misjudged turn, so there is no lock."""
+
+    _FORM = struct.Struct("qd")
+
+    def __init__(self) -> None:
+        self._memory = mmap.mmap(-1, self._FORM.size)
+
+    def note(self, name: str) -> None:
+        self._FORM.pack_into(self._memory, 0, hash(name), time.monotonic())
+
+    def is_recent_and_not_by(self, name: str) -> bool:
+        whose, when = self._FORM.unpack_from(self._memory)
+        return bool(whose != hash(name) and time.monotonic() - when < _LINGER_SECONDS)
+
+
 @dataclass
 class _Caller:
+    name: str
     unanswered: int = 0
     running: int = 0
     # The processor time that its recent requests took, each.
@@ -47,15 +67,18 @@ class SharedThreads(DatabaseThreads):
         super().__init__(name, size)
         self._size = size
         self._callers: dict[str, _Caller] = {}
+        self._lone_request = _LastLoneRequest()
 
     @property
     def is_busy(self) -> bool:
         return any(caller.unanswered for caller in self._callers.values())
 
     async def run_for(self, name: str, work: Callable[[], Result]) -> Result:
-        caller = self._callers.get(name) or self._callers.setdefault(name, _Caller())
+        caller = self._callers.get(name) or self._callers.setdefault(name, _Caller(name))
         if caller.leaving:
             caller.leaving.cancel()
+        if not caller.unanswered:
+            self._lone_request.note(name)
         caller.unanswered += 1
         try:
             await self._take_turn(caller)
@@ -67,6 +90,7 @@ class SharedThreads(DatabaseThreads):
         finally:
             caller.unanswered -= 1
             if not caller.unanswered:
+                self._lone_request.note(name)
                 loop = asyncio.get_running_loop()
                 caller.leaving = loop.call_later(_LINGER_SECONDS, self._callers.pop, name)
 
@@ -85,8 +109,9 @@ class SharedThreads(DatabaseThreads):
         # Never one alone, or a caller's slow request would hold up its next.
         if caller.running >= max(2, self._size // len(self._callers)):
             return _LINGER_SECONDS
-        asks_much_more = caller.unanswered > 1 and any(
-            2 * other.unanswered <= caller.unanswered for other in self._callers.values()
+        asks_much_more = caller.unanswered > 1 and (
+            any(2 * other.unanswered <= caller.unanswered for other in self._callers.values())
+            or self._lone_request.is_recent_and_not_by(caller.name)
         )
         if not asks_much_more:
             return 0

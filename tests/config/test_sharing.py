@@ -1,6 +1,7 @@
 """Whose requests get the view threads. `benchmarks/flooding.py` measures the rates."""
 
 import asyncio
+import multiprocessing
 import threading
 
 from config import sharing
@@ -64,4 +65,29 @@ def test_a_flood_is_spaced_out_only_while_a_lighter_caller_is_there(monkeypatch)
         await requests.finish()
         assert requests.started.count("flood") == 20
 
+    asyncio.run(scenario())
+
+
+def test_a_flood_makes_way_for_a_caller_of_another_web_process(monkeypatch):
+    for name in ("_SPACING", "_LONGEST_SPACE_SECONDS", "_LINGER_SECONDS"):
+        monkeypatch.setattr(sharing, name, 10**9)
+    requests, fork = Requests(), multiprocessing.get_context("fork")
+    flooding = fork.Event()
+
+    def call_elsewhere():
+        flooding.wait(60)
+        asyncio.run(requests.threads.run_for("other", lambda: None))
+
+    async def scenario():
+        requests.send("flood", 20)
+        await requests.until_started(4)
+        flooding.set()
+        elsewhere.join()
+        requests.gates["flood"].release(20)
+        await asyncio.wait(requests.tasks[:4])
+        await requests.threads.run(lambda: None)
+        assert len(requests.started) == 4
+
+    elsewhere = fork.Process(target=call_elsewhere)
+    elsewhere.start()
     asyncio.run(scenario())
