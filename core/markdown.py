@@ -18,11 +18,16 @@ from markdown_it.utils import EnvType, OptionsDict
 _SAFE_LINK = re.compile(r"https?://|mailto:|/(?!/)", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _WORD_OR_SIGN = re.compile(r"[^\W\d_]+|[$%?@]|[^\w\s\x00-\x7f]")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_STARTS_A_NUMBER = r"[ \t=*_`$£€(.]*\d"
+# \d leaves out the likes of ½, ² and Ⅳ. A class that went beyond U+FFFF would be slow to match.
+_NUMERALS = r"\d" + "".join(
+    c for c in map(chr, range(0x10000)) if c.isnumeric() and not c.isalpha()
+)
+_NUMBER = re.compile(rf"[{_NUMERALS}]+(?:[.,][{_NUMERALS}]+)*")
+_STARTS_A_NUMBER = rf"[ \t=*_`$£€(.]*[{_NUMERALS}]"
 _GREATER_THAN = re.compile(rf"^(?:[ \t>]|[-+*] |\d+[.)] )*>{_STARTS_A_NUMBER}", re.MULTILINE)
 _OPERATOR = re.compile(
-    r"(?<=[A-Za-z\d)\]%€])(?:\*{1,2}|~~)(?=[A-Za-z\d($£€]|[-.]\d)|(?<=\d )\*(?=\d)"
+    rf"(?<=[A-Za-z{_NUMERALS})\]%€])(?:\*\*?|~~)(?=[A-Za-z($£€]|[-.]?[{_NUMERALS}])"
+    rf"|(?<=[{_NUMERALS}] )\*(?=[{_NUMERALS}])"
 )
 _TAG = re.compile(r"<[^>]*>")
 _LINK_DETAIL = re.compile(r' (?:href|title)="([^"]*)"')
