@@ -1,5 +1,6 @@
 """Arguments pass from an agent to a person and back value for value, or are refused."""
 
+import hashlib
 import json
 import math
 from decimal import Decimal, InvalidOperation
@@ -46,6 +47,10 @@ def stored_json(value: Any, *, field: str = "arguments") -> str:
 def canonical(value: Any) -> str:
     """Equal for equal values, whatever their key order. Unlike ==, it tells 1 from true."""
     return json.dumps(value, sort_keys=True)
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
 def as_logged(value: Any) -> str:

@@ -9,6 +9,8 @@ from accounts.models import Member, Record, ReferencedRecord, Role
 from feed.models import Item, ItemKind
 from workflows.models import Run
 
+NOBODY_CLAIMED = "It was approved, but the agent did not claim it before the deadline."
+
 
 class RequestType(models.TextChoices):
     TASK = "TASK"  # May this task run?
@@ -177,6 +179,11 @@ class ApprovalRequest(ReferencedRecord):
     @property
     def is_overdue(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Approved, and never claimed. The approver's note follows these words in the reason."""
+        return self.status == RequestStatus.EXPIRED and self.reason.startswith(NOBODY_CLAIMED)
 
     @property
     def arguments(self) -> Any:

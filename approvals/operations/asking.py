@@ -1,6 +1,5 @@
 """An agent asks for a decision."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
@@ -9,7 +8,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.permissions import Permission
-from approvals.arguments import canonical, check_schema, stored_json
+from approvals.arguments import check_schema, digest_of, stored_json
 from approvals.models import ApprovalRequest, RequestType
 from approvals.operations.credentials import checked_credential_name
 from approvals.operations.items import raise_item_for
@@ -122,7 +121,7 @@ def _checked_fields(new: NewRequest) -> dict[str, Any]:
     return texts | {
         "key": new.key,
         # A resumed agent has a new trace and less time left, but asks the same thing.
-        "content_digest": _digest(vars(replace(new, run_id="", timeout_seconds=0))),
+        "content_digest": digest_of(vars(replace(new, run_id="", timeout_seconds=0))),
         "type": new.type,
         "title": mask_secrets(new.title),
         "body": mask_secrets(new.body),
@@ -148,10 +147,6 @@ def _asked_again(actor: Actor, request: ApprovalRequest, fields: dict[str, Any])
     return request
 
 
-def _digest(value: Any) -> str:
-    return hashlib.sha256(canonical(value).encode()).hexdigest()
-
-
 def _call_digest(new: NewRequest, run_name: str) -> str:
     is_call = new.type == RequestType.APPROVAL and new.tool
-    return _digest([run_name, new.tool, new.arguments]) if is_call and run_name else ""
+    return digest_of([run_name, new.tool, new.arguments]) if is_call and run_name else ""

@@ -11,6 +11,7 @@ from accounts.events import record_event
 from accounts.permissions import Permission
 from approvals.arguments import as_logged
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
+from approvals.models.requests import NOBODY_CLAIMED
 from approvals.operations.items import ask_again, close_item_of, locked_item_of, return_to_feed
 from core.errors import Conflict, Forbidden
 from core.jobs import DUE_AT_ONCE
@@ -22,7 +23,6 @@ from workflows.models import Run
 from workflows.operations.runs import wake_runs_waiting_on
 
 NOBODY_ANSWERED = "Nobody answered before the deadline."
-NOBODY_CLAIMED = "It was approved, but the agent did not claim it before the deadline."
 _ANY_OVERDUE = "SELECT 1 FROM approvals_approvalrequest WHERE expires_at <= %s LIMIT 1"
 
 

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from approvals.arguments import digest_of
 from console.cards.card import ShownCard
-from console.cards.editing import digest_of, readable_json
+from console.cards.editing import readable_json
 from console.cards.views import CardPage
 from console.errors import is_from_script
 from console.views import Action

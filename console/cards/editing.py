@@ -1,6 +1,5 @@
 """Arguments as typed fields. A field that nobody changed keeps its value exactly."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from approvals.arguments import canonical, parse_exactly
+from approvals.arguments import canonical, digest_of, parse_exactly
 from approvals.edits import checked_edit, require_as_typed
 from approvals.models import ApprovalRequest
 from core.errors import Invalid
@@ -34,10 +33,6 @@ def readable_json(value: Any) -> str:
         return found[0] if reveal(found[0]) == found[0] else json.dumps(found[0])[1:-1]
 
     return _NOT_ASCII.sub(escaped_if_unseen, json.dumps(value, indent=2, ensure_ascii=False))
-
-
-def digest_of(value: Any) -> str:
-    return hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

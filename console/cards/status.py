@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from approvals.models import ApprovalRequest, RequestStatus, RequestType
-from approvals.operations.requests import NOBODY_CLAIMED
 from approvals.policy import policy_for
 from feed.models import Item
 from inbox.models import Task, TaskStatus
@@ -66,7 +65,7 @@ def status_of_waitpoint(waitpoint: ApprovalRequest, run: Run | None) -> CardStat
     match waitpoint.status:
         case RequestStatus.PENDING:
             return _waiting(waitpoint, "")
-        case RequestStatus.EXPIRED if _has_lapsed(waitpoint):
+        case RequestStatus.EXPIRED if waitpoint.has_lapsed:
             return CardStatus(f"Lapsed. {waitpoint.reason}", "orange")
         case RequestStatus.EXPIRED:
             return CardStatus(f"Expired. {waitpoint.reason}", "orange")
@@ -99,12 +98,8 @@ def outcome_of(item: Item, request: ApprovalRequest | None) -> CardStatus:
     if request.is_task and request.status == RequestStatus.APPROVED:
         words = request.task.status.lower()
     else:
-        words = "lapsed" if _has_lapsed(request) else request.progress
+        words = "lapsed" if request.has_lapsed else request.progress
     return CardStatus(words.capitalize(), _TONES.get(words, "grey"))
-
-
-def _has_lapsed(request: ApprovalRequest) -> bool:
-    return request.status == RequestStatus.EXPIRED and request.reason == NOBODY_CLAIMED
 
 
 def _waiting(request: ApprovalRequest, reason: str) -> CardStatus:
