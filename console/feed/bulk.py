@@ -38,7 +38,8 @@ class Line:
     request: ApprovalRequest | None
     # The entry, which the task's workflow may act on, the agent's reason for asking, or the news.
     body: Preview
-    has_unsaved_edit: bool
+    # An edit, a note or a reason that was typed on its card.
+    has_draft: bool
 
     @property
     def revision(self) -> int:
@@ -51,8 +52,8 @@ class Line:
             return "it needs a decision" if verb == "archive" and not is_news(self.item) else ""
         if not (request and (request.is_pending or (verb == "reject" and request.is_revocable))):
             return "it waits for no decision"
-        if self.has_unsaved_edit:
-            return "you have not saved your edit"
+        if self.has_draft:
+            return "you have not sent what you typed on it"
         if verb != "assign" and request.type == RequestType.INPUT:
             return "its run needs an answer"
         if verb == "approve" and request.wants_answer:
@@ -64,7 +65,7 @@ class Line:
 class Bulk(ScriptAction):
     def get(self, request: HttpRequest) -> HttpResponse:
         verb = _known(request.GET.get("verb", ""))
-        ticked = self._lines(request.GET.getlist("item"), edited=request.GET.getlist("edited"))
+        ticked = self._lines(request.GET.getlist("item"), drafts=request.GET.getlist("draft"))
         lines = [line for line in ticked if not line.obstacle(verb)]
         to_assign = [line.request for line in lines if line.request and verb == "assign"]
         return self.render(
@@ -117,7 +118,7 @@ class Bulk(ScriptAction):
         items = items_within_reach(self.reader).filter(id__in=valid_ids(ids))
         return items.defer("body", "payload").order_by("urgency", "id")
 
-    def _lines(self, ids: list[str], *, edited: list[str]) -> list[Line]:
+    def _lines(self, ids: list[str], *, drafts: list[str]) -> list[Line]:
         ticked = self._items(ids)
         room = PAGE_CHARACTERS // len(ids)
         # Read with the revision, so that the text shown is the one that the approval names.
@@ -128,7 +129,7 @@ class Bulk(ScriptAction):
                 item,
                 getattr(item, "request", None),
                 Preview.of(item.text, room),
-                has_unsaved_edit=str(item.id) in edited,
+                has_draft=str(item.id) in drafts,
             )
             for item in items.annotate(text=text)
         ]

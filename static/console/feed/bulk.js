@@ -1,5 +1,6 @@
 // Acting on the ticked rows: the server lists each one, and nothing happens until that is confirmed.
 
+import { draftOf } from "./drafts.js";
 import { Noticing } from "./noticing.js";
 import { showReceipt } from "./receipts.js";
 import { fetchElement, fieldsOf, parse, post } from "./requests.js";
@@ -40,7 +41,9 @@ export class Bulk {
   async confirm(event) {
     event.preventDefault();
     const query = fieldsOf(this.form, event.submitter);
-    for (const { dataset } of this.list.ticked) if ("edited" in dataset) query.append("edited", dataset.item);
+    for (const { dataset } of this.list.ticked) {
+      if (draftOf(dataset.item).fields.length) query.append("draft", dataset.item);
+    }
     try {
       this.dialog.replaceChildren(await fetchElement(`${this.form.getAttribute("action")}?${query}`));
       this.noticing.restart();

@@ -25,7 +25,7 @@ export class Card {
     pane.addEventListener("submit", (event) => this.submit(event));
     pane.addEventListener("input", (event) => this.typed(event.target));
     pane.addEventListener("toggle", (event) => this.toggled(event.target), true);
-    pane.addEventListener("keydown", (event) => event.key === "Escape" && this.closePanels());
+    document.addEventListener("keydown", (event) => event.key === "Escape" && this.closePanels());
     pane.addEventListener("click", (event) => {
       if (event.target.closest("[data-show-latest]")) this.reopen();
       if (event.target.closest("[data-discard-edits]")) this.discardEdits();
@@ -146,24 +146,33 @@ export class Card {
     this.sending = true;
     shown.setAttribute("aria-busy", "true");
     this.showError(null);
+    const sent = fieldsOf(form, event.submitter);
+    // A value that the server converted is approved only by someone who has seen the result.
+    const preview = shown.querySelector("[data-preview]");
+    const isUnseen = sent.has("previewed") && !couldBeNoticed(preview, this.previewedAt);
+    if (isUnseen) sent.delete("previewed");
     try {
-      const sent = fieldsOf(form, event.submitter);
-      // A value that the server converted is approved only by someone who has seen the result.
-      const preview = shown.querySelector("[data-preview]");
-      if (preview && !couldBeNoticed(preview, this.previewedAt)) sent.delete("previewed");
       const answer = await post(url, sent);
       this.forget(shown, form, sent, answer);
       this.closePanels();
       const detail = { ...answer, card: shown };
       this.pane.dispatchEvent(new CustomEvent("card:acted", { detail }));
     } catch (refusal) {
-      if (shown === this.element) this.showError(refusal, { focus: true });
-      else showReceipt({ message: refusal.message, card: shown, tone: "red" });
+      if (shown !== this.element) showReceipt({ message: refusal.message, card: shown, tone: "red" });
+      else if (isUnseen && refusal.field?.startsWith("argument-")) this.pointOut(preview, refusal);
+      else this.showError(refusal, { focus: true });
     } finally {
       this.sending = false;
       shown.removeAttribute("aria-busy");
     }
     if (shown === this.element && !this.pane.inert) this.refresh();
+  }
+
+  // The refusal goes by the buttons, since its field may scroll away.
+  pointOut(preview, { message }) {
+    this.showError({ message });
+    preview.scrollIntoView({ block: "center" });
+    this.noticing.restart();
   }
 
   // What the server has taken is a draft no more. Saving an edit leaves the note to be sent.

@@ -3,6 +3,9 @@
 // Counted in glances rather than by the clock, so that a frozen page earns no time.
 const GLANCE_MILLISECONDS = 100;
 const GLANCES_NEEDED = 8;
+// Presses with fewer glances than this between them are a double press, or drumming.
+const GLANCES_APART = 5;
+const TOO_SOON = "Too soon: it has only just appeared.";
 const SENDS = "button:not([type=button])";
 
 // Whatever is hidden, inert or under a dialog can't be hit.
@@ -23,18 +26,24 @@ export class Noticing {
   constructor(region) {
     this.region = region;
     region.dataset.guarded = "";
+    // Glances since any key or pointer went down, and since the last press that was sent or held.
+    this.sinceInput = this.sincePress = Infinity;
     this.restart();
     setInterval(() => this.glance(), GLANCE_MILLISECONDS);
     document.addEventListener("visibilitychange", () => this.restart());
-    // A press that comes too soon starts the wait again, so drumming or holding never gets through.
-    for (const type of ["pointerdown", "click"]) {
-      region.addEventListener(type, (event) => event.target.closest(SENDS) && this.hold(event), true);
+    for (const type of ["keydown", "pointerdown"]) {
+      document.addEventListener(type, () => (this.sinceInput = 0), true);
     }
-    region.addEventListener("submit", (event) => this.hold(event), true);
+    for (const type of ["pointerdown", "click"]) {
+      region.addEventListener(type, (event) => this.guard(event, event.target.closest(SENDS)?.form), true);
+    }
+    region.addEventListener("submit", (event) => this.guard(event, event.target), true);
   }
 
-  get isNoticed() {
-    return this.glances >= GLANCES_NEEDED;
+  // What can be undone need not be noticed first. It only must not be the end of a double press.
+  isReady(form) {
+    if (this.glances >= GLANCES_NEEDED) return true;
+    return form.hasAttribute("data-undoable") && this.sincePress >= GLANCES_APART;
   }
 
   restart() {
@@ -43,21 +52,32 @@ export class Noticing {
   }
 
   glance() {
-    const wasNoticed = this.isNoticed;
     this.glances = isInView(this.region) ? this.glances + 1 : 0;
-    if (this.isNoticed !== wasNoticed) this.markButtons();
+    this.sinceInput += 1;
+    this.sincePress += 1;
+    this.markButtons();
   }
 
+  guard(event, form) {
+    if (!form) return;
+    if (!this.isReady(form) || !isInView(this.region)) this.hold(event);
+    else if (event.type === "submit") this.sincePress = this.sinceInput;
+  }
+
+  // The wait outlasts a press that follows closely, so drumming or holding never gets through.
   hold(event) {
-    if (this.isNoticed && isInView(this.region)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    this.restart();
+    this.sincePress = 0;
+    this.glances = Math.min(this.glances, GLANCES_NEEDED - GLANCES_APART);
+    this.markButtons();
+    [...this.region.querySelectorAll("[data-error]")].at(-1).textContent = TOO_SOON;
   }
 
   markButtons() {
     for (const button of this.region.querySelectorAll(SENDS)) {
-      button.ariaDisabled = this.isNoticed ? null : "true";
+      const mark = button.form && !this.isReady(button.form) ? "true" : null;
+      if (button.ariaDisabled !== mark) button.ariaDisabled = mark;
     }
   }
 }

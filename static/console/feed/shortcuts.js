@@ -103,6 +103,8 @@ document.addEventListener("keydown", (event) => {
   if (localStorage.getItem(OFF)) return event.key === "?" && help.showModal();
   if (waiting && event.key.length === 1 && event.key !== waiting.key) setWords("astray");
   if (words) return amongWords(event);
+  // Drumming that comes too soon is refused press by press, which keeps the card waiting.
+  if (waiting?.key === event.key && controlFor(event.key)?.ariaDisabled) controlFor(event.key).click();
   if (waiting || event.key.length > 1 || event.key === " ") return;
   if (document.querySelector("dialog[open]")) setWords("astray");
   else asShortcut(event);

@@ -96,7 +96,7 @@ def test_a_card_that_changed_is_not_swapped_and_cannot_be_approved_unread(office
     expect(page.get_by_label("Note")).to_have_value("Looks fine")
 
 
-def test_an_edit_is_kept_through_assign_bulk_and_a_reload_until_it_is_saved(office, visit):
+def test_a_draft_is_kept_through_assign_bulk_and_a_reload_until_it_is_sent(office, visit):
     waitpoint = office.ask("Refund", arguments={"amount": 40}, editable=True)
     office.ask("Other")
     page = live(visit(office.tenant, "/console/approvals/"))
@@ -112,9 +112,13 @@ def test_an_edit_is_kept_through_assign_bulk_and_a_reload_until_it_is_saved(offi
     expect(page.get_by_text("Save your edit first")).to_be_visible()
     open_card(rows(page).last)
     expect(rows(page).first.get_by_text("Edit not saved")).to_be_visible()
+    showing(page, "Other")
+    page.get_by_label("Note").fill("Only this once")
     page.get_by_label("Tick every row").check()
     page.keyboard.press("Shift+A")
-    expect(page.get_by_label("Left out")).to_have_text("Refund: you have not saved your edit")
+    expect(page.get_by_label("Left out").get_by_role("listitem")).to_have_text(
+        [f"{title}: you have not sent what you typed on it" for title in ("Refund", "Other")]
+    )
     page.reload()
     open_card(rows(live(page)).first)
     expect(amount).to_have_value("25")

@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 from tests.console.cards.office import live, rows, set_hidden, showing
 from tests.support.browser import PHONE, open_card
+from tests.support.declarations import tool, with_manifests
+from tests.support.server import eventually
+from tests.support.tenants import workflow
 
 pytestmark = pytest.mark.browser
 
@@ -56,6 +59,7 @@ def test_a_key_decides_no_card_that_is_hidden_new_or_just_back_in_view(office, r
     set_hidden(page, True)
     set_hidden(page, False)
     press(page, *"aaaaa", then=A_MOMENT)
+    press(page, *"aaaaa", then=300)
     page.clock.run_for(A_WHILE)
     assert posts(page) == 0
 
@@ -65,6 +69,69 @@ def test_a_key_decides_no_card_that_is_hidden_new_or_just_back_in_view(office, r
 
     assert posts(page) == 1
     assert [office.heard(each)["status"] for each in refunds] == ["APPROVED", "PENDING"]
+
+
+def test_an_early_press_is_told_so_and_the_next_unhurried_one_decides(refunds, stopped):
+    page = stopped("/console/approvals/")
+    page.clock.run_for(A_MOMENT)
+
+    press(page, "a", then=700)
+    expect(page.get_by_text("Too soon: it has only just appeared")).to_be_visible()
+    assert posts(page) == 0
+    press(page, "a", then=A_MOMENT)
+
+    showing(page, "Refund 9000")
+
+
+def test_news_is_put_away_at_once_but_not_by_the_end_of_a_double_press(office, stopped):
+    for _ in range(3):
+        office.agent.post("/messages", json={"title": "News"})
+    page = stopped("/console/feed/")
+
+    press(page, "e", then=A_MOMENT)
+    expect(rows(page)).to_have_count(2)
+    press(page, "e", then=700)
+    assert posts(page) == 1
+    press(page, "d", then=A_MOMENT)
+
+    expect(rows(page)).to_have_count(1)
+
+
+def test_escape_closes_a_panel_that_has_lost_the_focus(refunds, stopped):
+    page = stopped("/console/approvals/")
+    press(page, "r")
+    page.locator("[open] > .panel").click(position={"x": 6, "y": 6})
+
+    press(page, "Escape", "a")
+
+    showing(page, "Refund 9000")
+
+
+@pytest.mark.parametrize("viewport", [{"width": 1366, "height": 650}, PHONE])
+def test_a_conversion_that_is_out_of_sight_is_brought_into_view(viewport, server, visit, service):
+    asked = {"guest": "Ann", "room": "4", "floor": "1", "wing": "East", "day": "2027-01-05"}
+    parameters = [{"name": name, "type": "date" if name == "day" else "string"} for name in asked]
+    book = tool("book", *parameters, api={"path": service.url}, requires_approval=True)
+    booking = {"variable": "x", "tool": "book", "parameters": asked}
+    tenant = server.tenant(with_manifests(workflow("BOOK", input_tools=[booking]) | book))
+    with tenant.http() as agent:
+        agent.post("/workflows/BOOK/run/async", json={}).raise_for_status()
+    page = live(visit(tenant, "/console/approvals/", viewport=viewport))
+    visit.allow("400")
+    open_card(rows(page).first)
+    page.get_by_text("Edit the arguments").click()
+    page.get_by_label("day", exact=True).fill("03/04/2027")
+    expect(converted := page.locator(".diff ins")).to_contain_text("2027-04-03")
+    page.locator(".sheet-body").evaluate("body => body.scrollTo(0, 0)")
+
+    (approve := page.get_by_role("button", name="Approve with edits")).click()
+    expect(page.locator(".sheet-buttons")).to_contain_text("would be sent as")
+    expect(converted).to_be_in_viewport()
+    approve.click()
+
+    expect(page.locator(".outcome")).to_contain_text("The run")
+    eventually(lambda: service.requests)
+    assert [each.json["day"] for each in service.requests] == ["2027-04-03"]
 
 
 def test_a_second_tap_decides_neither_the_next_card_nor_a_confirmation(refunds, stopped):
@@ -87,7 +154,7 @@ def test_a_second_tap_decides_neither_the_next_card_nor_a_confirmation(refunds, 
     expect(rows(page)).to_have_count(0)
 
 
-def test_typed_words_are_never_shortcuts_however_slowly_they_come(office, refunds, stopped):
+def test_words_typed_briskly_or_after_a_note_or_reason_are_not_shortcuts(office, refunds, stopped):
     office.agent.post("/messages", json={"title": "News"})
     page = stopped("/console/feed/")
     page.clock.run_for(A_WHILE)

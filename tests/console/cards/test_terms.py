@@ -134,6 +134,26 @@ def test_an_approval_can_be_rejected_until_it_is_collected_or_lapses(
     assert "Lapsed. It was approved, but" in manager.read(item_of(lapsed))
 
 
+def test_an_approval_with_a_note_lapses_like_any_other(manager, ask, item_of):
+    item = item_of(waitpoint := ask())
+    manager.press(item, "approve", revision=1, note="Only today")
+    run_out(waitpoint)
+    assert len(manager.titles("feed/")) == 1
+
+    assert "Lapsed. It was approved, but" in manager.read(item)
+    manager.press(item, "resolve", action="archived")
+    assert list(outcomes(manager).values()) == ["Lapsed"]
+
+
+def test_bulk_marks_the_arguments_that_a_person_changed(manager, ask, item_of):
+    items = [item_of(ask(arguments={"amount": 40}, editable=True)) for _ in range(2)]
+    manager.press(items[0], "edit", revision=1, **{manager.fields(items[0])["amount"]: "25"})
+
+    listed = manager.page("feed/bulk/", verb="approve", item=items).text
+
+    assert listed.count("A person changed what the agent asked for") == 1
+
+
 def test_whatever_came_from_a_backup_says_so(manager, approved, waiting_task, deploy, api):
     approved()
     waiting_task(files=workflow("PAY"))
