@@ -30,9 +30,17 @@ def _guarded_part(brain: BrainDefinition, workflow: WorkflowSpec, mode: str) -> 
     if workflow.is_eval or workflow.approvers:
         return list(_wording(brain, workflow.code))
     # Its tasks wait for approval only for want of an armed trigger. Most such workflows can look
-    # up any skill, so guarding more than what they name would have every lesson reviewed.
+    # up the brain's skills, so guarding more than their prompt would have every lesson reviewed.
     is_held = workflow.type == "TRIGGERED" and not workflow.runs_unattended(mode)
-    return brain.parts_of(workflow.code) if is_held else []
+    return list(_prompts(brain, workflow.code)) if is_held else []
+
+
+def _prompts(brain: BrainDefinition, code: str) -> Iterator[object]:
+    """What it and the workflows that it calls are always told."""
+    for workflow in brain.workflows_run_by(code):
+        for part in filter(None, [workflow, brain.workflows.get(workflow.system_prompt_code)]):
+            yield part
+            yield from map(brain.skill, part.injected_skills)
 
 
 def _wording(brain: BrainDefinition, code: str) -> Iterator[object]:

@@ -197,3 +197,17 @@ def test_the_example_brain_learns_at_once_but_cannot_soften_its_judge(deploy, br
         "Applied:",
         "Proposed,",
     ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "path", "answer"),
+    [
+        ({"system_prompt_code": "PERSONA"}, PERSONA, "Proposed"),
+        ({"injected_skills": "B101"}, SKILL, "Proposed"),
+        ({"tools": "delegate"}, CHILD, "Proposed"),
+        ({"available_skills": "B101"}, SKILL, "Applied"),
+        ({"trigger": "inbox:*"}, PAY, "Applied"),
+    ],
+)
+def test_a_workflow_whose_tasks_wait_has_its_prompt_guarded(agent_beside, settings, path, answer):
+    assert loosen(path)(agent_beside(type="TRIGGERED", **settings)).startswith(answer)
