@@ -95,8 +95,10 @@ class SharedThreads(DatabaseThreads):
                 caller.leaving = loop.call_later(_LINGER_SECONDS, self._callers.pop, name)
 
     async def _take_turn(self, caller: _Caller) -> None:
+        # Counted on arrival, since each answer lowers it for the moment until the next request.
+        asked = caller.unanswered
         async with caller.queue:
-            while (delay := self._delay_of(caller)) > 0:
+            while (delay := self._delay_of(caller, asked)) > 0:
                 caller.answered.clear()
                 with contextlib.suppress(TimeoutError):
                     # No longer than it takes the others to leave.
@@ -105,12 +107,13 @@ class SharedThreads(DatabaseThreads):
             caller.running += 1
             caller.started_at = time.monotonic()
 
-    def _delay_of(self, caller: _Caller) -> float:
+    def _delay_of(self, caller: _Caller, asked: int) -> float:
         # Never one alone, or a caller's slow request would hold up its next.
         if caller.running >= max(2, self._size // len(self._callers)):
             return _LINGER_SECONDS
-        asks_much_more = caller.unanswered > 1 and (
-            any(2 * other.unanswered <= caller.unanswered for other in self._callers.values())
+        others = (each for each in self._callers.values() if each is not caller)
+        asks_much_more = asked > 1 and (
+            any(2 * other.unanswered <= asked for other in others)
             or self._lone_request.is_recent_and_not_by(caller.name)
         )
         if not asks_much_more:

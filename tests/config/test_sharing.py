@@ -68,6 +68,24 @@ def test_a_flood_is_spaced_out_only_while_a_lighter_caller_is_there(monkeypatch)
     asyncio.run(scenario())
 
 
+def test_a_flood_of_two_connections_does_not_slip_through_as_each_is_answered(monkeypatch):
+    for name in ("_SPACING", "_LONGEST_SPACE_SECONDS", "_LINGER_SECONDS"):
+        monkeypatch.setattr(sharing, name, 10**9)
+
+    async def scenario():
+        requests = Requests()
+        requests.gates["flood"].release(3)
+        for name in ("other", "flood"):
+            await requests.threads.run_for(name, lambda: sum(range(1000)))
+        requests.send("flood", 2)
+        await requests.tasks[0]
+        await requests.threads.run_for("other", lambda: None)
+        assert not requests.tasks[1].done()
+        assert requests.started == ["flood"]
+
+    asyncio.run(scenario())
+
+
 def test_a_flood_makes_way_for_a_caller_of_another_web_process(monkeypatch):
     for name in ("_SPACING", "_LONGEST_SPACE_SECONDS", "_LINGER_SECONDS"):
         monkeypatch.setattr(sharing, name, 10**9)
