@@ -3,6 +3,7 @@ from django.core.management.color import no_style
 from django.db import IntegrityError, connection, transaction
 
 from accounts.models import Event
+from core.transactions import execute_each
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ def test_the_database_refuses_to_change_or_remove_an_event(brain, statement):
 
 @pytest.mark.django_db(transaction=True)
 def test_emptying_the_table_in_one_stroke_is_refused_too(brain):
-    (empty,) = connection.ops.sql_flush(no_style(), [Event._meta.db_table], allow_cascade=True)
+    emptying = connection.ops.sql_flush(no_style(), [Event._meta.db_table], allow_cascade=True)
 
     with pytest.raises(IntegrityError, match="append-only"):
-        connection.cursor().execute(empty)
+        execute_each(emptying)
