@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, JSONField, Model
 
 
@@ -87,24 +87,6 @@ def insert_together(*records: Model) -> None:
             cursor.execute(sql, values)
     for record in records:
         record._state.adding, record._state.db = False, DEFAULT_DB_ALIAS
-
-
-def update_fields(record: Model, names: Collection[str]) -> None:
-    """Like `save(update_fields=names)`, for plain values rather than expressions."""
-    database, meta = connections[DEFAULT_DB_ALIAS], record._meta
-    fields = [each for each in meta.fields if each.name in names or each.attname in names]
-    if len(fields) != len(names):
-        raise ValueError(f"{meta.label} does not store each of {sorted(names)}.")
-    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-    values = [
-        each.get_db_prep_save(getattr(record, each.attname), database)
-        for each in (*fields, meta.pk)
-    ]
-    with database.cursor() as cursor:
-        sql = f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s'
-        cursor.execute(sql, values)
-        if not cursor.rowcount:
-            raise DatabaseError(f"{meta.label} {record.pk} is not stored.")
 
 
 def locking(*aliases: str) -> str:

@@ -4,7 +4,6 @@ from django.db import models
 from django.utils import timezone
 
 from core.references import new_id
-from core.sql import update_fields
 
 
 class BaseModel(models.Model):
@@ -21,8 +20,7 @@ class BaseModel(models.Model):
         """Store these fields and no others."""
         for field, value in values.items():
             setattr(self, field, value)
-        if values:
-            update_fields(self, values)
+        self.save(update_fields=values)
 
 
 class Record(BaseModel):
