@@ -22,6 +22,8 @@ _LINGER_SECONDS = 0.025
 # A spaced-out caller gets one part in this many of the processor's time.
 _SPACING = 10
 _LONGEST_SPACE_SECONDS = 1
+# Until it has had this much of that time without a pause, a caller is no flood.
+_BURST_SECONDS = 0.1
 
 
 class _LastLoneRequest:
@@ -48,6 +50,7 @@ class _Caller:
     running: int = 0
     # The processor time that its recent requests took, each.
     cost: float = 0
+    spent: float = 0
     started_at: float = 0
     queue: asyncio.Lock = field(default_factory=asyncio.Lock)
     answered: asyncio.Event = field(default_factory=asyncio.Event)
@@ -60,6 +63,7 @@ class _Caller:
         finally:
             taken = time.thread_time() - before
             self.cost = (self.cost + taken) / 2 if self.cost else taken
+            self.spent += taken
 
 
 class SharedThreads(DatabaseThreads):
@@ -116,7 +120,7 @@ class SharedThreads(DatabaseThreads):
             any(2 * other.unanswered <= asked for other in others)
             or self._lone_request.is_recent_and_not_by(caller.name)
         )
-        if not asks_much_more:
+        if not asks_much_more or caller.spent < _BURST_SECONDS:
             return 0
         space = min(caller.cost * _SPACING, _LONGEST_SPACE_SECONDS)
         return caller.started_at + space - time.monotonic()

@@ -4,8 +4,15 @@ import asyncio
 import multiprocessing
 import threading
 
+import pytest
+
 from config import sharing
 from config.sharing import SharedThreads
+
+
+@pytest.fixture(autouse=True)
+def no_burst(monkeypatch):
+    monkeypatch.setattr(sharing, "_BURST_SECONDS", 0)
 
 
 class Requests:
@@ -82,6 +89,20 @@ def test_a_flood_of_two_connections_does_not_slip_through_as_each_is_answered(mo
         await requests.threads.run_for("other", lambda: None)
         assert not requests.tasks[1].done()
         assert requests.started == ["flood"]
+
+    asyncio.run(scenario())
+
+
+def test_a_short_burst_is_not_spaced_out(monkeypatch):
+    for name in ("_SPACING", "_LONGEST_SPACE_SECONDS", "_LINGER_SECONDS", "_BURST_SECONDS"):
+        monkeypatch.setattr(sharing, name, 10**9)
+
+    async def scenario():
+        threads = SharedThreads("test", 4)
+        for name in ("other", "burst"):
+            await threads.run_for(name, lambda: sum(range(1000)))
+        burst = asyncio.gather(*(threads.run_for("burst", lambda: "done") for _ in range(3)))
+        assert await asyncio.wait_for(burst, 60) == ["done"] * 3
 
     asyncio.run(scenario())
 
