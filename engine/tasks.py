@@ -35,7 +35,8 @@ from workflows.queries.releases import definition_of
 def route_tasks(task_ids: Collection[UUID]) -> None:
     """Run each new task by itself if its workflow allows that, or else ask for approval."""
     pending = Task.objects.filter(id__in=task_ids, status=TaskStatus.PENDING).order_by("id")
-    tasks = pending.select_related("request", "brain", "workflow", "entry")
+    # Only what is locked is joined: after a wait for the lock, other joined rows would be stale.
+    tasks = pending.select_related("request").prefetch_related("brain", "workflow", "entry")
     for task in tasks.select_for_update(no_key=True, of=["self", "request"]):
         _route(task)
 
