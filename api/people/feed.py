@@ -42,6 +42,7 @@ class BulkChangeSerializer(StateChangeSerializer):
 class ActSerializer(OptionsSerializer):
     action = Text(help_text="The id of one of the item's `actions`.")
     input = optional_text(source="text", help_text="The answer.")
+    source_id = optional_text(help_text="The item's, as you read it. If it has changed: 409.")
 
 
 class BadgeSerializer(Serializer):

@@ -100,8 +100,14 @@ class Assign(CardAction):
 
 class Act(CardAction):
     def apply(self, card: ShownCard) -> Done:
-        item, action = _item(card), self.typed("action")
-        item = act(actor=self.reader, item_id=item.id, action=action, text=self.typed("input"))
+        action = self.typed("action")
+        item = act(
+            actor=self.reader,
+            item_id=_item(card).id,
+            action=action,
+            text=self.typed("input"),
+            source_id=self.typed("source_id"),
+        )
         if left := item.payload["receipt"].get("left"):
             return Done(f"Retried, with {left:,} still to retry.", moves_on=False)
         return Done("Answered." if action == "answer" else "Done.", follows=True)

@@ -21,8 +21,13 @@ from workflows.models import Release, Run
 
 
 @atomically
-def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> Item:
-    """The item, with the receipt in its payload. It is resolved unless failures are left on it."""
+def act(
+    *, actor: Actor, item_id: UUID | str, action: str, text: str = "", source_id: str = ""
+) -> Item:
+    """The item, with the receipt in its payload. It is resolved unless failures are left on it.
+
+    `source_id` is what the item showed when it was read: a retry turns it to the next failure.
+    """
     item = find_item(actor=actor, item_id=item_id)
     _require_offered(item, action)
     actor = actor.within(item.brain)
@@ -33,6 +38,8 @@ def act(*, actor: Actor, item_id: UUID | str, action: str, text: str = "") -> It
         raise Conflict(
             f"This item was already acted on: {item.resolved_action} by {item.resolved_by_name}."
         )
+    if source_id and source_id != item.source_id:
+        raise Conflict("This item shows another run now. Read it again before you act on it.")
 
     run = None
     produced: dict[str, Any]

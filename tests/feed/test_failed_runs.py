@@ -120,6 +120,19 @@ def test_retry_all_passes_over_a_task_that_was_already_retried(manager, owner, w
     assert Task.objects.exclude(retry_of=None).count() == 2
 
 
+def test_a_retry_sent_twice_does_not_retry_the_next_failure(api, deploy, manager, work):
+    deploy(workflow("WF", model=OPENAI))
+    for message in "ab":
+        start(api, inputMessage=message)
+    work()
+    item = manager.only()
+
+    answers = [manager.act(item["id"], "retry", source_id=item["source_id"]) for _ in range(2)]
+
+    assert [each.status_code for each in answers] == [200, 409]
+    assert Run.objects.filter(status="Queued").count() == 1
+
+
 def test_a_card_stays_open_until_every_failure_on_it_has_been_retried(
     api, deploy, manager, work, monkeypatch
 ):
