@@ -59,8 +59,8 @@ def test_the_commonest_calls_take_few_statements(api, method, path, body, most):
 
 
 def test_changing_a_record_refuses_an_unknown_field_or_a_row_that_has_gone(brain):
-    with pytest.raises(ValueError, match="does not store"):
+    with pytest.raises(ValueError, match="nmae"):
         brain.change(nmae="Typo")
     brain.id = uuid4()
-    with pytest.raises(DatabaseError, match="is not stored"):
+    with pytest.raises(DatabaseError, match="did not affect any rows"):
         brain.change(name="Gone")
