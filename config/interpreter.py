@@ -1,4 +1,4 @@
-"""Python's own settings, for a process that serves or works."""
+"""Python's own settings, for a process that serves, works or runs a command."""
 
 import gc
 import sys
@@ -9,8 +9,12 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 _TURN_SECONDS = 0.001
 
 
-def tune_interpreter() -> None:
+def tune_collector() -> None:
     # What start-up made lives for good: the collector need not walk it, nor a fork copy it.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+
+
+def tune_interpreter() -> None:
+    tune_collector()
     sys.setswitchinterval(_TURN_SECONDS)

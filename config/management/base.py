@@ -9,11 +9,10 @@ from django.db import OperationalError
 from accounts.actor import Actor
 from accounts.models import Organisation
 from config.data_folder import served_address
+from config.interpreter import tune_collector
 from config.migrating import migrate_if_needed, require_usable_database
 from config.stored_secrets import require_right_key
 from core.errors import SignalboxError
-
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 class ServerCommand(BaseCommand):
@@ -31,9 +30,7 @@ class ServerCommand(BaseCommand):
     }
 
     def run_from_argv(self, argv: list[str]) -> None:
-        # What importing makes lives for good. Walking it would double the time that imports take.
-        gc.freeze()
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        tune_collector()  # walking what importing makes would double the time that it takes
         super().run_from_argv(argv)
         gc.freeze()  # nor need it be walked on the way out
 
